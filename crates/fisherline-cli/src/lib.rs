@@ -1,0 +1,1 @@
+//! The `fisherline` command, as a library that the Python package also runs.

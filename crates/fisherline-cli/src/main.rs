@@ -1,0 +1,3 @@
+//! The `fisherline` executable.
+
+fn main() {}

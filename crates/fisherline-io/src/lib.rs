@@ -1,0 +1,1 @@
+//! Reads and writes the files of fisherline: images, tables, arrays and models.

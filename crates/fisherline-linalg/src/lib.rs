@@ -1,0 +1,19 @@
+//! Dense algebra, SIMD dispatch and the thread pool of fisherline.
+//!
+//! This crate is the only door to faer. It stands apart from the models so that faer's generic
+//! routines are compiled once, for `f32` and `f64`, and not again whenever a model changes.
+//!
+//! faer always runs on one thread here, because its own threads start on tiny inputs and spin.
+//! Parallel work is split into blocks that do not depend on the number of threads.
+
+mod factor;
+mod product;
+mod real;
+pub mod simd;
+pub mod threads;
+pub mod vector;
+
+pub use factor::{Cholesky, SymmetricEigen};
+pub use faer::{Mat, MatMut, MatRef};
+pub use product::{Write, gram, gram_lower_into, mirror_lower, multiply, multiply_into};
+pub use real::Real;

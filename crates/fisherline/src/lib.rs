@@ -1,0 +1,16 @@
+//! Linear discriminant analysis that keeps learning, sees through occlusion and trains its own
+//! detectors.
+//!
+//! This crate is the mathematics alone; `fisherline-io` reads images and tables and saves models.
+
+mod error;
+mod label;
+pub mod preprocess;
+mod progress;
+pub mod state;
+
+pub use error::{Error, Result};
+pub use fisherline_linalg as linalg;
+pub use label::{Classes, Label, Targets};
+pub use preprocess::{Image, Samples, Shape};
+pub use progress::{Progress, Silent};
