@@ -1,5 +1,10 @@
 //! Images as users give them, and the steps that bring them to a model's size, colour and scale.
 
+mod frame;
 mod image;
+mod levels;
+mod resample;
 
+pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};
+pub use resample::{Region, crop, resample};

@@ -1,0 +1,273 @@
+//! A model's size, colour and scale, and the way into them and back.
+
+use std::collections::BTreeMap;
+
+use fisherline_linalg::simd;
+use serde::{Deserialize, Serialize};
+
+use super::levels::Levels;
+use super::{Image, Samples, Shape, resample};
+use crate::{Error, Result};
+
+/// The weights of red, green and blue in grey: Rec. 601, as in Pillow and OpenCV.
+pub const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+
+/// Larger training images are reduced to this many pixels, unless a size is asked for.
+const DEFAULT_PIXELS: usize = 128 * 128;
+/// The most pixels that a model's frame may have.
+const MOST_PIXELS: usize = 2048 * 2048;
+/// Aspect ratios that differ by less are stretched rather than padded.
+const ASPECT_TOLERANCE: f64 = 0.03;
+/// A row shorter than this says too little about its scale to be converted.
+const SHORTEST_IMAGE_ROW: usize = 64;
+/// A resized pixel is missing once missing pixels make up this share of it.
+const MISSING_SHARE: f32 = 0.05;
+
+/// The size, colour and scale to which a model brings every image.
+///
+/// A frame one pixel high holds rows of features, which are never resized.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedFrame")]
+pub struct Frame {
+    shape: Shape,
+    levels: Levels,
+}
+
+#[derive(Deserialize)]
+struct UncheckedFrame {
+    shape: Shape,
+    levels: Levels,
+}
+
+impl TryFrom<UncheckedFrame> for Frame {
+    type Error = Error;
+
+    fn try_from(UncheckedFrame { shape, levels }: UncheckedFrame) -> Result<Self> {
+        let fits = shape.is_valid() && shape.pixels() <= MOST_PIXELS;
+        Error::check_setting(fits, "size", "must be between 1×1 and 2048×2048 pixels")?;
+        Error::check_state(levels.is_valid(), "the white level is not positive")?;
+        Ok(Self { shape, levels })
+    }
+}
+
+/// An image in a model's frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prepared {
+    /// Channel after channel, with black at 0 and white at 1. Missing pixels hold 0.
+    pub values: Vec<f32>,
+    /// True for each missing pixel; `None` if there is none.
+    pub missing: Option<Vec<bool>>,
+}
+
+impl Frame {
+    /// The frame that suits training images: their commonest size, reduced to at most 16,384
+    /// pixels, and in colour if half of them are. `size` (width, height) and `colour` overrule.
+    pub fn for_images(
+        images: &[Image],
+        size: Option<(usize, usize)>,
+        colour: Option<bool>,
+    ) -> Result<Self> {
+        let mut counts = BTreeMap::new();
+        for shape in images.iter().map(Image::shape) {
+            *counts.entry((shape.width, shape.height)).or_insert(0) += 1;
+        }
+        let Some((&commonest, _)) = counts.iter().max_by_key(|(_, count)| **count) else {
+            return Err(Error::Input("there are no images to learn from".to_owned()));
+        };
+        let (width, height) = size.unwrap_or_else(|| reduced(commonest));
+        let in_colour = images.iter().filter(|image| image.shape().channels == 3).count();
+        let channels = if colour.unwrap_or(2 * in_colour >= images.len()) { 3 } else { 1 };
+        let levels = Levels::of(images, height == 1 && width < SHORTEST_IMAGE_ROW)?;
+        UncheckedFrame { shape: Shape { width, height, channels }, levels }.try_into()
+    }
+
+    /// The size and colour.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// Whether an image of this shape has another aspect ratio, and so fills only part of the
+    /// frame. The rest counts as missing pixels.
+    pub fn pads(&self, shape: Shape) -> bool {
+        self.fitted_size(shape) != (self.shape.width, self.shape.height)
+    }
+
+    fn fitted_size(&self, shape: Shape) -> (usize, usize) {
+        let Shape { width, height, .. } = self.shape;
+        let stretch = (shape.width * height) as f64 / (shape.height * width) as f64;
+        let shrunk = |side: usize, factor: f64| {
+            let gap = side as f64 * (1.0 - factor);
+            let negligible = gap < (ASPECT_TOLERANCE * side as f64).max(1.5);
+            if negligible { side } else { (side - gap.round() as usize).max(1) }
+        };
+        (shrunk(width, stretch), shrunk(height, 1.0 / stretch))
+    }
+
+    /// The index in the frame of each pixel of a centred image of this size.
+    fn placement(&self, (width, height): (usize, usize)) -> impl Iterator<Item = usize> + use<> {
+        let stride = self.shape.width;
+        let (left, top) = ((stride - width) / 2, (self.shape.height - height) / 2);
+        (top..top + height).flat_map(move |y| y * stride + left..y * stride + left + width)
+    }
+
+    /// Brings an image to this frame.
+    pub fn prepare(&self, image: &Image) -> Result<Prepared> {
+        let shape = image.shape();
+        let (from, to) = ((shape.width, shape.height), self.fitted_size(shape));
+        let whole = (self.shape.width, self.shape.height);
+        if from != whole && (shape.height == 1 || self.shape.height == 1) {
+            return Err(Error::Input(format!(
+                "the input is {}, but the model learnt from {}",
+                describe(shape),
+                describe(self.shape)
+            )));
+        }
+
+        let values = planes(image, self.levels.white(image)?, self.shape.channels);
+        if from == whole {
+            return Ok(Prepared { values, missing: image.missing().map(<[bool]>::to_vec) });
+        }
+        let resized = values.chunks(shape.pixels()).map(|plane| resample(plane, from, to));
+        if to == whole && image.missing().is_none() {
+            return Ok(Prepared { values: resized.flatten().collect(), missing: None });
+        }
+
+        let lost = image.missing().map_or_else(
+            || vec![0.0; to.0 * to.1],
+            |mask| resample(&mask.iter().map(|&is| f32::from(is)).collect::<Vec<_>>(), from, to),
+        );
+        let mut values = vec![0.0; self.shape.samples()];
+        let mut missing = vec![true; self.shape.pixels()];
+        for (target, plane) in values.chunks_mut(self.shape.pixels()).zip(resized) {
+            for ((pixel, value), &lost) in self.placement(to).zip(plane).zip(&lost) {
+                if lost < MISSING_SHARE {
+                    // Missing pixels went into the filter as zeros.
+                    target[pixel] = value / (1.0 - lost);
+                    missing[pixel] = false;
+                }
+            }
+        }
+        Ok(Prepared { values, missing: missing.contains(&true).then_some(missing) })
+    }
+
+    /// The way back from [`prepare`](Self::prepare): `image` in its own size, colour and type,
+    /// with the pixels of `mask` (one value a pixel of the frame) and its own missing pixels taken
+    /// from `values`. Also returns which pixels those are.
+    pub fn paint(
+        &self,
+        image: &Image,
+        values: &[f32],
+        mask: &[bool],
+    ) -> Result<(Image<'static>, Vec<bool>)> {
+        let shape = image.shape();
+        let fitted = self.fitted_size(shape);
+        let enlarge = |value: &dyn Fn(usize) -> f32| {
+            let plane: Vec<f32> = self.placement(fitted).map(value).collect();
+            resample(&plane, fitted, (shape.width, shape.height))
+        };
+        let shares = enlarge(&|pixel| f32::from(mask[pixel]));
+        let known = |pixel: usize| image.missing().is_some_and(|missing| missing[pixel]);
+        let mask: Vec<bool> = (shares.iter().enumerate())
+            .map(|(pixel, &share)| share > 0.5 || known(pixel))
+            .collect();
+
+        let white = self.levels.white(image)?;
+        let values = with_channels(values, self.shape.pixels(), shape.channels);
+        let fills: Vec<Vec<f32>> = (values.chunks(self.shape.pixels()))
+            .map(|plane| enlarge(&|pixel| plane[pixel] * white))
+            .collect();
+        fn fill<T: Copy>(
+            samples: &[T],
+            mask: &[bool],
+            fills: &[Vec<f32>],
+            convert: impl Fn(f32) -> T,
+        ) -> Vec<T> {
+            let mut samples = samples.to_vec();
+            for pixel in (0..mask.len()).filter(|&pixel| mask[pixel]) {
+                for (channel, plane) in fills.iter().enumerate() {
+                    samples[pixel * fills.len() + channel] = convert(plane[pixel]);
+                }
+            }
+            samples
+        }
+        let is_light = matches!(self.levels, Levels::Light { .. });
+        let bounded = |value: f32| if is_light { value.clamp(0.0, white) } else { value };
+        let samples: Samples = match image.samples() {
+            Samples::U8(own) => fill(own, &mask, &fills, |v| bounded(v).round() as u8).into(),
+            Samples::U16(own) => fill(own, &mask, &fills, |v| bounded(v).round() as u16).into(),
+            Samples::F32(own) => fill(own, &mask, &fills, bounded).into(),
+        };
+        Ok((Image::new(shape, samples)?, mask))
+    }
+}
+
+fn reduced((width, height): (usize, usize)) -> (usize, usize) {
+    let factor = (DEFAULT_PIXELS as f64 / (width * height) as f64).sqrt();
+    if height == 1 || factor >= 1.0 {
+        return (width, height);
+    }
+    let side = |side: usize| ((side as f64 * factor + 1e-6) as usize).max(2);
+    (side(width), side(height))
+}
+
+fn describe(shape: Shape) -> String {
+    match shape.height {
+        1 => format!("a row of {} values", shape.samples()),
+        _ => format!("a {shape} image"),
+    }
+}
+
+/// The image as `channels` planes with white at 1 and missing pixels at 0.
+fn planes(image: &Image, white: f32, channels: usize) -> Vec<f32> {
+    // Dividing, not multiplying by 1/white, gives 8- and 16-bit copies the very same floats.
+    fn split<T: Copy + Into<f32>>(samples: &[T], shape: Shape, white: f32) -> Vec<f32> {
+        let mut values = vec![0.0; samples.len()];
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                if shape.channels == 1 {
+                    for (value, &sample) in values.iter_mut().zip(samples) {
+                        *value = sample.into() / white;
+                    }
+                    return;
+                }
+                for (channel, plane) in values.chunks_mut(shape.pixels()).enumerate() {
+                    for (value, pixel) in plane.iter_mut().zip(samples.as_chunks::<3>().0) {
+                        *value = pixel[channel].into() / white;
+                    }
+                }
+            },
+        );
+        values
+    }
+    let shape = image.shape();
+    let mut values = match image.samples() {
+        Samples::U8(samples) => split(samples, shape, white),
+        Samples::U16(samples) => split(samples, shape, white),
+        Samples::F32(samples) => split(samples, shape, white),
+    };
+    if channels != shape.channels {
+        values = with_channels(&values, shape.pixels(), channels);
+    }
+    if let Some(missing) = image.missing() {
+        for plane in values.chunks_mut(shape.pixels()) {
+            for (value, &missing) in plane.iter_mut().zip(missing) {
+                *value = if missing { 0.0 } else { *value };
+            }
+        }
+    }
+    values
+}
+
+/// Turns planes of `pixels` values into grey or colour.
+pub(crate) fn with_channels(planes: &[f32], pixels: usize, channels: usize) -> Vec<f32> {
+    if planes.len() <= pixels * channels {
+        return planes.repeat(pixels * channels / planes.len());
+    }
+    let (red, rest) = planes.split_at(pixels);
+    let (green, blue) = rest.split_at(pixels);
+    // As an offset from green, so that a grey pixel keeps its exact value.
+    (red.iter().zip(green).zip(blue))
+        .map(|((red, green), blue)| green + LUMA[0] * (red - green) + LUMA[2] * (blue - green))
+        .collect()
+}
