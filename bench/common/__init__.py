@@ -1,0 +1,1 @@
+"""What the benchmarks share: real data, occluders and timing."""
