@@ -1,3 +1,7 @@
-//! The `fisherline` executable.
+//! The `fisherline` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    fisherline_cli::run(std::env::args_os()).into()
+}

@@ -1,0 +1,4 @@
+//! Measuring a model against the truth.
+
+pub mod folds;
+pub mod metrics;

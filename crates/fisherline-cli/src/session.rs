@@ -1,0 +1,160 @@
+//! What a command says on standard error, and the exit status that it earns.
+
+use std::fmt::{self, Display};
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::interrupt;
+use crate::output::{Format, counted, printable};
+
+/// Work that ends sooner than this shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Arguments that cannot go together, or cannot go with this kind of model or data.
+#[derive(Debug)]
+pub struct WrongUsage(pub String);
+
+impl Display for WrongUsage {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl std::error::Error for WrongUsage {}
+
+/// Returns from the function with [`WrongUsage`].
+macro_rules! wrong_usage {
+    ($($message:tt)*) => {
+        return Err($crate::session::WrongUsage(format!($($message)*)).into())
+    };
+}
+pub(crate) use wrong_usage;
+
+/// One run of one command.
+pub struct Session {
+    pub format: Format,
+    quiet: bool,
+    /// When the command started, if it may show progress.
+    bar_clock: Option<Instant>,
+    bar: Mutex<Option<ProgressBar>>,
+    answered: AtomicUsize,
+    skipped: AtomicUsize,
+}
+
+impl Session {
+    pub fn new(format: Format, quiet: bool) -> Self {
+        Self {
+            format,
+            quiet,
+            bar_clock: (!quiet && io::stderr().is_terminal()).then(Instant::now),
+            bar: Mutex::default(),
+            answered: 0.into(),
+            skipped: 0.into(),
+        }
+    }
+
+    /// Tells the user something that changes neither the results nor the exit status.
+    pub fn notice(&self, text: impl Display) {
+        if !self.quiet {
+            self.say(format_args!("note: {text}"));
+        }
+    }
+
+    /// Names an input that could not be used, while the rest goes on.
+    pub fn skip(&self, cause: impl Display) {
+        self.skipped.fetch_add(1, Relaxed);
+        self.say(format_args!("error: {cause:#}"));
+    }
+
+    /// Counts inputs that were used.
+    pub fn used(&self, inputs: usize) {
+        self.answered.fetch_add(inputs, Relaxed);
+    }
+
+    /// Writes a line to standard error, even with `--quiet`.
+    pub fn say(&self, text: impl Display) {
+        self.clear_bar();
+        let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+    }
+
+    /// Clears the terminal's last line, if results are about to be written there.
+    pub fn make_way(&self) {
+        if self.bar_clock.is_some() && io::stdout().is_terminal() {
+            self.clear_bar();
+        }
+    }
+
+    /// Takes the progress bar off the terminal until there is more progress.
+    fn clear_bar(&self) {
+        if let Some(bar) = self.bar.lock().ok().and_then(|mut bar| bar.take()) {
+            bar.finish_and_clear();
+        }
+    }
+
+    /// Shows that `done` of the `total` steps of `stage` are finished. A total of 0 is unknown.
+    pub fn show_progress(&self, stage: &str, done: usize, total: usize) {
+        if self.bar_clock.is_none_or(|started| started.elapsed() < PATIENCE) {
+            return;
+        }
+        let Ok(mut bar) = self.bar.lock() else { return };
+        if let Some(earlier) = bar.take_if(|bar| bar.prefix() != stage) {
+            earlier.finish_and_clear();
+        }
+        let bar = bar.get_or_insert_with(|| {
+            let template = match total {
+                0 => "{prefix} {spinner} {human_pos}",
+                _ => "{prefix} {bar:30} {percent}%, {eta} left",
+            };
+            let style = ProgressStyle::with_template(template).expect("the template is valid");
+            let bar = ProgressBar::no_length().with_style(style).with_prefix(stage.to_owned());
+            bar.with_position(done as u64)
+        });
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    }
+
+    /// Reports how the command ended, and returns its exit status.
+    pub fn finish(&self, outcome: Result<()>) -> u8 {
+        self.clear_bar();
+        match (outcome, self.skipped.load(Relaxed)) {
+            (Err(error), _) if !is_closed_pipe(&error) => self.fail(&error),
+            (_, 0) => 0,
+            _ if self.answered.load(Relaxed) == 0 => 1,
+            (_, skipped) => {
+                self.notice(format_args!(
+                    "done, except for {} named above",
+                    counted(skipped, "input")
+                ));
+                3
+            }
+        }
+    }
+
+    fn fail(&self, error: &anyhow::Error) -> u8 {
+        let status = match error.downcast_ref() {
+            Some(fisherline::Error::Interrupted) => return interrupt::STATUS,
+            Some(fisherline::Error::Setting { .. }) => 2,
+            _ if error.is::<WrongUsage>() => 2,
+            _ => 1,
+        };
+        self.say(format_args!("error: {error:#}"));
+        status
+    }
+}
+
+impl fisherline::Progress for Session {
+    fn report(&self, stage: &str, done: usize, total: usize) -> fisherline::Result<()> {
+        self.show_progress(stage, done, total);
+        Ok(())
+    }
+}
+
+/// Whether the reader of our results, such as `head`, has all that it wants.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
