@@ -1,1 +1,26 @@
-//! Reads and writes the files of fisherline: images, tables, arrays and models.
+//! Images, tables, arrays and model files for fisherline.
+//!
+//! Every file that the command and the Python package read or write passes through this crate.
+//! [`InputKind::of`] tells what a path holds; [`ImageSet`], [`Video`], [`TableReader`] and
+//! [`ModelFile`] open it. Formats are known by content, and every [`Error`] names its file.
+
+mod array;
+mod error;
+mod images;
+mod kind;
+pub mod limits;
+mod model;
+mod output;
+mod signature;
+mod table;
+
+pub use array::write_npy;
+pub use error::{Cause, Error, Result};
+pub use images::{
+    BoxedImage, Entry, ImageSet, LabelledBox, SetOptions, Video, apply_mask, decode_image,
+    encode_png, read_boxes, read_image, write_png,
+};
+pub use kind::InputKind;
+pub use model::{FORMAT_VERSION, Model, ModelFile, ModelLock};
+pub use output::write_file;
+pub use table::{DecimalMark, ModelColumns, Table, TableOptions, TableReader, Target};

@@ -1,0 +1,185 @@
+//! An array as a table: each first index is a sample, and the rest is flattened.
+
+use std::ops::Range;
+use std::path::Path;
+
+use fisherline::Targets;
+
+use super::Arrays;
+use super::element::label_of_number;
+use super::npy::Array;
+use crate::error::{quoted, refuse};
+use crate::table::Heading;
+use crate::{Cause, Table, TableOptions, Target, limits};
+
+/// Values in a chunk, unless that makes for too few or too many rows to be worth an update.
+const CHUNK_VALUES: usize = 1 << 19;
+const MOST_CHUNK_VALUES: usize = 1 << 23;
+const FEWEST_ROWS: usize = 2048;
+
+/// Where a label, group or weight for each sample comes from.
+enum Extra {
+    Array(String, Array),
+    /// A column of the samples themselves, where the file has no other array.
+    Column(usize),
+}
+
+pub(crate) struct ArrayTable {
+    samples: Array,
+    /// The columns that are features.
+    features: Vec<usize>,
+    targets: Option<Extra>,
+    groups: Option<Extra>,
+    weights: Option<Extra>,
+    next_row: usize,
+}
+
+impl ArrayTable {
+    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Heading), Cause> {
+        let mut arrays = Arrays::open(path)?;
+        let samples = arrays.samples()?;
+        let (count, columns, shape) =
+            (samples.len(), samples.header.row_length(), samples.header.describe());
+        if samples.header.shape.len() == 1 {
+            refuse!("the array has shape {shape}, but a table needs (samples, features)");
+        } else if columns > limits::COLUMNS {
+            refuse!("the array has shape {shape}, past the limit of {} columns", limits::COLUMNS);
+        }
+        let column = |name: &str| match name.parse::<usize>() {
+            Ok(number) if (1..=columns).contains(&number) => Ok(number - 1),
+            _ => Err(format!(
+                "there is no column {}; an array's are numbered 1 to {columns}",
+                quoted(name)
+            )),
+        };
+        let has_columns = arrays.is_single() && samples.header.shape.len() == 2;
+        let mut extra = |name: &str| -> Result<_, Cause> {
+            Ok(match has_columns {
+                true => Extra::Column(column(name)?),
+                false => Extra::Array(name.to_owned(), arrays.vector(name, count)?),
+            })
+        };
+        let targets = match &options.target {
+            Target::Last if has_columns => Some(Extra::Column(columns - 1)),
+            Target::Last => Some(extra("y")?),
+            Target::Named(name) => Some(extra(name)?),
+            Target::None => None,
+        };
+        let groups = options.group.as_deref().map(&mut extra).transpose()?;
+        let weights = options.weight.as_deref().map(&mut extra).transpose()?;
+
+        let mut taken =
+            options.ignore.iter().map(|name| column(name)).collect::<Result<Vec<_>, _>>()?;
+        for extra in [&targets, &groups, &weights] {
+            if let Some(Extra::Column(column)) = extra {
+                taken.push(*column);
+            }
+        }
+        let mut features: Vec<_> = (0..columns).filter(|column| !taken.contains(column)).collect();
+        let mut notices = Vec::new();
+        if let Some(model) = &options.model {
+            if has_columns && targets.is_none() && features.len() == model.count + 1 {
+                // The array that the model was trained on, with its labels still in it.
+                let last = Extra::Column(features[model.count]);
+                if labels(&last, &samples, 0..count.min(FEWEST_ROWS)).is_ok() {
+                    features.pop();
+                    notices.push("the last column is taken for labels and passed over".to_owned());
+                }
+            }
+            if features.len() != model.count {
+                let besides =
+                    if taken.is_empty() { "" } else { " besides labels and columns left out" };
+                refuse!(
+                    "the model takes {} features, but the array of shape {shape} has {}{besides}",
+                    model.count,
+                    features.len()
+                );
+            }
+        } else if features.is_empty() {
+            refuse!("the array has shape {shape}, which leaves no column to learn from");
+        }
+        let heading = Heading { width: features.len(), names: None, target: None, notices };
+        Ok((Self { samples, features, targets, groups, weights, next_row: 0 }, heading))
+    }
+
+    pub fn share_read(&self) -> f64 {
+        self.next_row as f64 / self.samples.len() as f64
+    }
+
+    pub fn next(&mut self) -> Result<Option<Table>, Cause> {
+        let Self { samples, features, .. } = &*self;
+        let columns = samples.header.row_length();
+        let step = (CHUNK_VALUES / columns).max(FEWEST_ROWS).min(MOST_CHUNK_VALUES / columns);
+        let rows = self.next_row..samples.len().min(self.next_row + step);
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        let mut values = numbers(samples, rows.clone())?;
+        if features.len() < columns {
+            let all =
+                std::mem::replace(&mut values, Vec::with_capacity(rows.len() * features.len()));
+            for row in all.chunks_exact(columns) {
+                values.extend(features.iter().map(|&column| row[column]));
+            }
+        }
+        if !values.iter().fold(true, |all, value| all & value.is_finite()) {
+            let at = values.iter().take_while(|value| value.is_finite()).count();
+            let (row, column) = (rows.start + at / features.len(), features[at % features.len()]);
+            return Err(fisherline::Error::NotFinite { row, column, value: values[at] }.into());
+        }
+        let coded = |extra: &Option<Extra>| {
+            extra.as_ref().map(|extra| labels(extra, samples, rows.clone()))
+        };
+        let table = Table {
+            values,
+            width: features.len(),
+            targets: coded(&self.targets).transpose()?,
+            groups: coded(&self.groups).transpose()?,
+            weights: self
+                .weights
+                .as_ref()
+                .map(|extra| weights(extra, samples, rows.clone()))
+                .transpose()?,
+        };
+        self.next_row = rows.end;
+        Ok(Some(table))
+    }
+}
+
+fn numbers(array: &Array, rows: Range<usize>) -> Result<Vec<f64>, Cause> {
+    Ok(array.header.element.numbers(&array.rows(rows)?, |number| number))
+}
+
+fn column_of(samples: &Array, column: usize, rows: Range<usize>) -> Result<Vec<f64>, Cause> {
+    let (element, data) = (samples.header.element, samples.rows(rows)?);
+    let cells = data.chunks_exact(element.bytes).skip(column).step_by(samples.header.row_length());
+    Ok(element.numbers(&cells.flatten().copied().collect::<Vec<_>>(), |number| number))
+}
+
+fn labels(extra: &Extra, samples: &Array, rows: Range<usize>) -> Result<Targets, Cause> {
+    match extra {
+        Extra::Array(name, array) => array.labels(name, rows),
+        Extra::Column(column) => (rows.clone().zip(column_of(samples, *column, rows)?))
+            .map(|(row, number)| {
+                label_of_number(number).map_err(|fault| {
+                    format!("at [{row}, {column}], {fault}; save an .npz archive with `X` and `y`")
+                        .into()
+                })
+            })
+            .collect(),
+    }
+}
+
+fn weights(extra: &Extra, samples: &Array, rows: Range<usize>) -> Result<Vec<f64>, Cause> {
+    let weights = match extra {
+        Extra::Array(name, array) if array.header.element.is_text() => {
+            refuse!("the weights in {} are text", quoted(name))
+        }
+        Extra::Array(_, array) => numbers(array, rows.clone())?,
+        Extra::Column(column) => column_of(samples, *column, rows.clone())?,
+    };
+    match rows.zip(&weights).find(|(_, weight)| !(0.0..f64::INFINITY).contains(*weight)) {
+        Some((row, weight)) => refuse!("the weight of row {row} (counting from 0) is {weight}"),
+        None => Ok(weights),
+    }
+}

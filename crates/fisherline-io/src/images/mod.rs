@@ -1,0 +1,19 @@
+//! Pictures: single files, labelled sets, boxes and video.
+
+mod boxes;
+mod decode;
+mod encode;
+mod folder;
+mod jpeg;
+mod manifest;
+mod set;
+mod tiff;
+mod video;
+
+pub(crate) use boxes::has_boxes;
+pub use boxes::{BoxedImage, LabelledBox, read_boxes};
+pub use decode::{apply_mask, decode_image, read_image};
+pub use encode::{encode_png, write_png};
+pub(crate) use manifest::is_manifest;
+pub use set::{Entry, ImageSet, SetOptions};
+pub use video::Video;

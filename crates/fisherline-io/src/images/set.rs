@@ -1,0 +1,151 @@
+//! Many images, listed at once and decoded when they are needed.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use fisherline::linalg::threads;
+use fisherline::{Image, Label};
+use rayon::prelude::*;
+
+use super::{apply_mask, folder, manifest, read_image};
+use crate::array::{self, ImageStack};
+use crate::error::{At, refuse};
+use crate::signature::{Signature, has_picture_extension};
+use crate::{Cause, Result};
+
+/// A batch ends at this many images, or once it holds this many samples.
+const BATCH_IMAGES: usize = 1024;
+const BATCH_SAMPLES: usize = 32 << 20;
+
+/// Where the labels of an [`ImageSet`] are.
+#[derive(Clone, Debug, Default)]
+pub struct SetOptions {
+    /// For a folder: a regular expression whose first group, or whole match, in a file's name is
+    /// the label. Without one, each subfolder is a class.
+    pub label_pattern: Option<String>,
+    /// The manifest's column, or the archive's array, of labels, where it is not evident.
+    pub target: Option<String>,
+    /// The manifest's column, or the archive's array, of groups.
+    pub group: Option<String>,
+}
+
+/// One image of an [`ImageSet`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Entry {
+    /// What to call it in results: its path, or `faces.npz[17]`.
+    pub name: String,
+    /// Its file, unless it is part of an array.
+    pub path: Option<PathBuf>,
+    /// The file that marks its missing pixels.
+    pub mask: Option<PathBuf>,
+    /// Its class. Every entry of a labelled set has one.
+    pub label: Option<Label>,
+    /// Its group, such as the person who is shown, if groups were asked for.
+    pub group: Option<String>,
+}
+
+impl Entry {
+    pub(super) fn of_file(path: PathBuf) -> Self {
+        Self { name: path.display().to_string(), path: Some(path), ..Self::default() }
+    }
+}
+
+/// The images of a folder, a manifest or an array, in order.
+#[derive(Debug)]
+pub struct ImageSet {
+    path: PathBuf,
+    entries: Vec<Entry>,
+    notices: Vec<String>,
+    stack: Option<ImageStack>,
+}
+
+impl ImageSet {
+    /// Lists class folders, a folder with labels in the file names, a manifest, or an `.npz`
+    /// archive with `X` and `y`.
+    pub fn labelled(path: impl AsRef<Path>, options: &SetOptions) -> Result<Self> {
+        Self::list(path.as_ref(), Some(options)).at(path.as_ref())
+    }
+
+    /// Lists one image, or those of a folder and its subfolders, a manifest or an array.
+    pub fn unlabelled(path: impl AsRef<Path>) -> Result<Self> {
+        Self::list(path.as_ref(), None).at(path.as_ref())
+    }
+
+    fn list(path: &Path, labels: Option<&SetOptions>) -> Result<Self, Cause> {
+        let (mut notices, mut stack) = (Vec::new(), None);
+        let metadata = path.metadata()?;
+        let entries = if metadata.is_dir() {
+            folder::list(path, labels, &mut notices)?
+        } else if metadata.is_file()
+            && (has_picture_extension(path) || Signature::of_file(path)?.is_picture())
+        {
+            if labels.is_some() {
+                refuse!("one image has no label; give class folders or a manifest, or --label");
+            }
+            vec![Entry::of_file(path.to_owned())]
+        } else if labels.is_some_and(|labels| labels.label_pattern.is_some()) {
+            refuse!("--label-pattern applies to a folder, and this is a file");
+        } else if array::is_array_file(path)? {
+            let (images, entries) = ImageStack::open(path, labels)?;
+            stack = Some(images);
+            entries
+        } else {
+            manifest::list(path, labels, &mut notices)?
+        };
+        let notices = notices.iter().map(|notice| format!("{}: {notice}", path.display()));
+        Ok(Self { path: path.to_owned(), entries, notices: notices.collect(), stack })
+    }
+
+    /// The images; there is at least one.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// What the user should know about how the set was read. Each names the set.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// Decodes the image of entry `index`, with its mask.
+    pub fn load(&self, index: usize) -> Result<Image<'static>> {
+        let entry = &self.entries[index];
+        if let Some(stack) = &self.stack {
+            return stack.image(index).at(Path::new(&entry.name));
+        }
+        let image = read_image(entry.path.as_ref().unwrap_or(&self.path))?;
+        match &entry.mask {
+            Some(mask) => apply_mask(image, mask),
+            None => Ok(image),
+        }
+    }
+
+    /// Decodes the images on all cores, a batch of bounded size at a time, and yields each with
+    /// its index, in order. One that fails does not stop the others.
+    pub fn batches(&self) -> impl Iterator<Item = Vec<(usize, Result<Image<'static>>)>> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            let batch = match self.entries.len() - next {
+                0 => return None,
+                1 => vec![(next, self.load(next))],
+                _ => threads::install(|| self.batch_from(next)),
+            };
+            next += batch.len();
+            Some(batch)
+        })
+    }
+
+    fn batch_from(&self, start: usize) -> Vec<(usize, Result<Image<'static>>)> {
+        let held = AtomicUsize::new(0);
+        let load = |index| {
+            let image = self.load(index).inspect(|image| {
+                held.fetch_add(image.shape().samples(), Ordering::Relaxed);
+            });
+            (index, image)
+        };
+        let indices = (start..self.entries.len().min(start + BATCH_IMAGES))
+            .take_while(|_| held.load(Ordering::Relaxed) < BATCH_SAMPLES);
+        let mut batch: Vec<_> = indices.par_bridge().map(load).collect();
+        batch.sort_unstable_by_key(|&(index, _)| index);
+        batch
+    }
+}

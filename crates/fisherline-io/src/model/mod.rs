@@ -1,0 +1,92 @@
+//! The model file: one format for every kind of model. `docs/model-format.md` specifies it.
+
+mod container;
+mod kinds;
+mod lock;
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use container::Contents;
+pub use container::FORMAT_VERSION;
+use fisherline::preprocess::Frame;
+pub use kinds::Model;
+pub use lock::ModelLock;
+
+use crate::error::At;
+use crate::{Cause, Result};
+
+/// A model, with what is needed to apply it to files.
+#[derive(Clone)]
+pub struct ModelFile {
+    /// The model itself.
+    pub model: Model,
+    /// The names of the features, if it was trained on a table that had them.
+    pub columns: Option<Vec<String>>,
+    /// The name of that table's column of labels.
+    pub target: Option<String>,
+    /// For an exact model that was trained on image files: what they were brought to.
+    pub frame: Option<Frame>,
+}
+
+impl ModelFile {
+    /// A model without column names.
+    pub fn new(model: impl Into<Model>) -> Self {
+        Self { model: model.into(), columns: None, target: None, frame: None }
+    }
+
+    /// Reads a model, and refuses one that is cut short, altered or of a newer format.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::read(path.as_ref()).at(path.as_ref())
+    }
+
+    /// Writes the model in one step, replacing any file at `path`. Waits for its [`ModelLock`].
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        ModelLock::acquire(path, || ())?.save(self)
+    }
+
+    /// As [`save`](Self::save), but fails with [`ErrorKind::AlreadyExists`] if there is a file.
+    pub fn create(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let lock = ModelLock::acquire(path, || ())?;
+        if path.try_exists().at(path)? {
+            return Err(io::Error::new(ErrorKind::AlreadyExists, "it already exists")).at(path);
+        }
+        lock.save(self)
+    }
+
+    /// The bytes that [`save`](Self::save) writes. The same model always gives the same bytes.
+    ///
+    /// # Panics
+    ///
+    /// If the labels and column names pass [`MODEL_HEADER_BYTES`](crate::limits::MODEL_HEADER_BYTES).
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.write(&mut bytes).expect("the model fits the format");
+        bytes
+    }
+
+    /// As [`load`](Self::load), from memory.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Cause> {
+        Self::decode(bytes, bytes.len() as u64)
+    }
+
+    fn read(path: &Path) -> Result<Self, Cause> {
+        let file = File::open(path)?;
+        let length = file.metadata()?.len();
+        Self::decode(file, length)
+    }
+
+    fn decode(input: impl Read, length: u64) -> Result<Self, Cause> {
+        let Contents { kind, columns, target, frame, state } = container::read(input, length)?;
+        Ok(Self { model: Model::from_state(&kind, state)?, columns, target, frame })
+    }
+
+    fn write(&self, output: &mut dyn Write) -> io::Result<()> {
+        let Self { model, columns, target, frame } = self;
+        let (kind, state) = (model.kind().to_owned(), model.to_state());
+        let (columns, target, frame) = (columns.clone(), target.clone(), frame.clone());
+        container::write(Contents { kind, columns, target, frame, state }, output)
+    }
+}

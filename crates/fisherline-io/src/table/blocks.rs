@@ -1,0 +1,162 @@
+//! A text file as a stream of blocks of whole rows, in UTF-8.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+use memchr::{memchr, memchr_iter, memrchr};
+
+use super::cursor::{find_separator, whole_rows};
+use crate::error::refuse;
+use crate::{Cause, limits};
+
+/// The first block is small, since often only the top of a file is looked at.
+const FIRST_BYTES: usize = 64 << 10;
+/// Later ones aim for this many rows, so that a model's update is worth its fixed cost.
+const ROWS: usize = 2048;
+const BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=16 << 20;
+
+/// Whole rows, ending with a line feed.
+pub(super) struct Block {
+    pub text: Vec<u8>,
+    /// The number of its first line, from 1.
+    pub line: usize,
+    pub is_last: bool,
+}
+
+impl Block {
+    /// The number of the line that holds byte `at`.
+    pub fn line_at(&self, at: usize) -> usize {
+        self.line + count_lines(&self.text[..at])
+    }
+}
+
+pub(super) fn count_lines(text: &[u8]) -> usize {
+    memchr_iter(b'\n', text).count()
+}
+
+pub(super) struct Blocks {
+    input: Box<dyn Read + Send>,
+    /// What has been read but is in no block yet.
+    pending: Vec<u8>,
+    has_ended: bool,
+    line: usize,
+    block_bytes: usize,
+    pub separator: u8,
+    /// Unknown for as long as the text is ASCII.
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl Blocks {
+    pub fn new(input: Box<dyn Read + Send>, separator: Option<u8>) -> Result<Self, Cause> {
+        let mut blocks = Self {
+            input,
+            pending: Vec::new(),
+            has_ended: false,
+            line: 1,
+            block_bytes: FIRST_BYTES,
+            separator: b',',
+            encoding: None,
+        };
+        blocks.read_more(FIRST_BYTES)?;
+        if blocks.pending.iter().take(64).any(|&byte| byte == 0) {
+            refuse!(
+                "it is not a table that can be read: CSV or TSV (in UTF-8, or in UTF-16 with a \
+                 byte-order mark), xlsx, npy or npz"
+            );
+        }
+        while !blocks.has_ended
+            && count_lines(&blocks.pending) < 10
+            && blocks.pending.len() < limits::LINE_BYTES
+        {
+            blocks.read_more(blocks.pending.len())?;
+        }
+        blocks.separator = match (separator, &blocks.pending[..]) {
+            (Some(separator), _) => separator,
+            // Excel's hint. The layout passes over it like a title.
+            (_, [b's', b'e', b'p', b'=', named @ (b',' | b';' | b'|' | b'\t'), ..]) => *named,
+            (_, text) => find_separator(&text[..memrchr(b'\n', text).map_or(0, |end| end + 1)]),
+        };
+        Ok(blocks)
+    }
+
+    fn read_more(&mut self, bytes: usize) -> Result<(), Cause> {
+        let start = self.pending.len().saturating_sub(1);
+        self.pending.reserve_exact(bytes + 1);
+        let read = self.input.by_ref().take(bytes as u64).read_to_end(&mut self.pending)?;
+        self.has_ended = read < bytes;
+        if self.has_ended && self.pending.last().is_some_and(|&byte| byte != b'\n') {
+            self.pending.push(b'\n');
+        }
+        // A carriage return alone ends a line in files from old Macs.
+        let mut rest = &mut self.pending[start..];
+        while let Some(at) = memchr(b'\r', rest) {
+            if rest.get(at + 1).is_some_and(|next| !matches!(next, b'\n' | b'\r')) {
+                rest[at] = b'\n';
+            }
+            rest = &mut rest[at + 1..];
+        }
+        Ok(())
+    }
+
+    pub fn next(&mut self) -> Result<Option<Block>, Cause> {
+        let mut wanted = self.block_bytes.saturating_sub(self.pending.len());
+        let length = loop {
+            if !self.has_ended && wanted > 0 {
+                self.read_more(wanted)?;
+            }
+            let length = match self.has_ended {
+                true => self.pending.len(),
+                false => whole_rows(&self.pending, self.separator),
+            };
+            if length > 0 || self.has_ended {
+                break length;
+            }
+            wanted = self.pending.len().min(limits::LINE_BYTES.saturating_sub(self.pending.len()));
+            if wanted == 0 {
+                refuse!(
+                    "line {} is longer than the limit of {} MiB, or has a quotation mark that is \
+                     never closed",
+                    self.line,
+                    limits::LINE_BYTES >> 20
+                );
+            }
+        };
+        if length == 0 {
+            return Ok(None);
+        }
+        let rest = self.pending.split_off(length);
+        let text = std::mem::replace(&mut self.pending, rest);
+        let lines = count_lines(&text);
+        let block = Block { text: self.decode(text)?, line: self.line, is_last: self.has_ended };
+        self.line += lines;
+        self.block_bytes = (length / lines * ROWS).clamp(*BYTES.start(), *BYTES.end());
+        Ok(Some(block))
+    }
+
+    fn decode(&mut self, text: Vec<u8>) -> Result<Vec<u8>, Cause> {
+        if text.is_ascii() {
+            return Ok(text);
+        }
+        let lines = || text.split_inclusive(|&byte| byte == b'\n');
+        let encoding = *self.encoding.get_or_insert_with(|| {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            for line in lines().filter(|line| !line.is_ascii()).take(200) {
+                detector.feed(line, false);
+            }
+            detector.guess(None, Utf8Detection::Allow)
+        });
+        let decode = |bytes| encoding.decode_without_bom_handling_and_without_replacement(bytes);
+        match decode(&text) {
+            Some(Cow::Owned(decoded)) => Ok(decoded.into_bytes()),
+            Some(Cow::Borrowed(_)) => Ok(text),
+            None => refuse!(
+                "line {} is not in {}, as the lines before it are; save the file as {}",
+                self.line + lines().take_while(|line| decode(line).is_some()).count(),
+                encoding.name(),
+                UTF_8.name()
+            ),
+        }
+    }
+}

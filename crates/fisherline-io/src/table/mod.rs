@@ -1,0 +1,189 @@
+//! Tables of samples: delimited text, worksheets and arrays.
+//!
+//! Text passes through [`blocks`] (encoding, whole rows), [`cursor`] (cells), [`layout`] (titles
+//! and the header), [`roles`] (features, labels, IDs) and [`parse`] (numbers). Manifests and
+//! tables of boxes share the first three.
+
+mod blocks;
+pub(crate) mod cells;
+mod cursor;
+mod header;
+mod layout;
+mod options;
+mod parse;
+mod roles;
+mod source;
+mod text;
+mod workbook;
+
+use std::path::{Path, PathBuf};
+
+pub use cells::DecimalMark;
+use fisherline::Targets;
+use fisherline::linalg::MatRef;
+pub(crate) use layout::{LABEL_NAMES, Layout};
+pub use options::{ModelColumns, TableOptions, Target};
+pub(crate) use source::{Head, Row, Source};
+use text::TextTable;
+
+use crate::array::{self, ArrayTable};
+use crate::error::At;
+use crate::{Cause, Result};
+
+/// Some or all of the samples of a table.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Table {
+    /// The features, sample after sample. All are finite.
+    pub values: Vec<f64>,
+    /// Features in a sample.
+    pub width: usize,
+    /// The labels, if they were asked for.
+    pub targets: Option<Targets>,
+    /// The groups, if they were asked for.
+    pub groups: Option<Targets>,
+    /// The weights, if they were asked for. None is negative.
+    pub weights: Option<Vec<f64>>,
+}
+
+impl Table {
+    /// The number of samples.
+    pub fn len(&self) -> usize {
+        self.values.len().checked_div(self.width).unwrap_or(0)
+    }
+
+    /// Whether there is no sample.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The features as a matrix with a row for each sample.
+    pub fn rows(&self) -> MatRef<'_, f64> {
+        MatRef::from_row_major_slice(&self.values, self.len(), self.width)
+    }
+
+    fn append(&mut self, later: Self) {
+        self.values.extend(later.values);
+        for (all, more) in [(&mut self.targets, later.targets), (&mut self.groups, later.groups)] {
+            if let (Some(all), Some(more)) = (all, more) {
+                let codes: Vec<_> =
+                    more.classes.iter().map(|label| all.classes.insert(label) as u32).collect();
+                all.codes.extend(more.codes.iter().map(|&code| codes[code as usize]));
+            }
+        }
+        if let (Some(all), Some(more)) = (&mut self.weights, later.weights) {
+            all.extend(more);
+        }
+    }
+}
+
+/// What is known of a table before its samples are read.
+pub(crate) struct Heading {
+    pub width: usize,
+    pub names: Option<Vec<String>>,
+    pub target: Option<String>,
+    pub notices: Vec<String>,
+}
+
+enum Samples {
+    Text(Box<TextTable>),
+    Array(Box<ArrayTable>),
+    Finished,
+}
+
+/// Reads a CSV, TSV, xlsx, `.npy` or `.npz` file as chunks of samples, none of them empty.
+///
+/// Text and uncompressed arrays are streamed in constant memory. The first error is the last item.
+pub struct TableReader {
+    path: PathBuf,
+    heading: Heading,
+    samples: Samples,
+    has_yielded: bool,
+}
+
+impl TableReader {
+    /// Works out the table's layout and the role of each column from its first rows.
+    pub fn open(path: impl AsRef<Path>, options: &TableOptions) -> Result<Self> {
+        let path = path.as_ref();
+        let open = || -> Result<_, Cause> {
+            Ok(if array::is_array_file(path)? {
+                let (table, heading) = ArrayTable::open(path, options)?;
+                (Samples::Array(table.into()), heading)
+            } else {
+                let (table, heading) = TextTable::open(path, options)?;
+                (Samples::Text(table.into()), heading)
+            })
+        };
+        let (samples, mut heading) = open().at(path)?;
+        for notice in &mut heading.notices {
+            *notice = format!("{}: {notice}", path.display());
+        }
+        Ok(Self { path: path.to_owned(), heading, samples, has_yielded: false })
+    }
+
+    /// The number of features.
+    pub fn width(&self) -> usize {
+        self.heading.width
+    }
+
+    /// The names of the features, if the table has a header.
+    pub fn columns(&self) -> Option<&[String]> {
+        self.heading.names.as_deref()
+    }
+
+    /// The name of the column of labels, if there is one with a name.
+    pub fn target(&self) -> Option<&str> {
+        self.heading.target.as_deref()
+    }
+
+    /// What the user should know about how the table is read. Each names the file.
+    pub fn notices(&self) -> &[String] {
+        &self.heading.notices
+    }
+
+    /// How much of the table has been yielded, from 0 to 1. It stays 0 until a pipe ends.
+    pub fn share_read(&self) -> f64 {
+        match &self.samples {
+            Samples::Text(table) => table.share_read(),
+            Samples::Array(table) => table.share_read(),
+            Samples::Finished => 1.0,
+        }
+    }
+
+    /// Reads the remaining samples into one table.
+    pub fn read_all(&mut self) -> Result<Table> {
+        let empty = Table { width: self.width(), ..Table::default() };
+        let mut table = self.next().unwrap_or(Ok(empty))?;
+        for chunk in self {
+            table.append(chunk?);
+        }
+        Ok(table)
+    }
+
+    fn next_chunk(&mut self) -> Result<Option<Table>, Cause> {
+        loop {
+            let chunk = match &mut self.samples {
+                Samples::Text(table) => table.next()?,
+                Samples::Array(table) => table.next()?,
+                Samples::Finished => return Ok(None),
+            };
+            match chunk {
+                Some(chunk) if chunk.is_empty() => {}
+                None if !self.has_yielded => return Err("the table has no rows".into()),
+                chunk => return Ok(chunk),
+            }
+        }
+    }
+}
+
+impl Iterator for TableReader {
+    type Item = Result<Table>;
+
+    fn next(&mut self) -> Option<Result<Table>> {
+        let chunk = self.next_chunk().at(&self.path).transpose();
+        match chunk {
+            Some(Ok(_)) => self.has_yielded = true,
+            _ => self.samples = Samples::Finished,
+        }
+        chunk
+    }
+}

@@ -1,0 +1,51 @@
+//! What the caller says about a table.
+
+use super::DecimalMark;
+
+/// How to read a table. Columns are given by name, or by number from 1. In an `.npz` archive the
+/// target, group and weight name arrays.
+#[derive(Clone, Debug, Default)]
+pub struct TableOptions {
+    /// Where the labels are.
+    pub target: Target,
+    /// The column that says which samples belong together.
+    pub group: Option<String>,
+    /// The column of sample weights.
+    pub weight: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns to learn from although they look like IDs.
+    pub keep: Vec<String>,
+    /// The worksheet, where a workbook has several tables.
+    pub sheet: Option<String>,
+    /// Whether a first row of numbers is a header, where the table leaves that open.
+    pub header: Option<bool>,
+    /// The decimal mark, where the table leaves it open.
+    pub decimal: Option<DecimalMark>,
+    /// The columns of the model that the table is for. Without one, every column that has no
+    /// other purpose is a feature.
+    pub model: Option<ModelColumns>,
+}
+
+/// Where the labels of a table are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// In the column that the model was trained on, or else the last. In an archive, in `y`.
+    #[default]
+    Last,
+    /// In this column.
+    Named(String),
+    /// None are wanted; a column of them is passed over.
+    None,
+}
+
+/// The columns that a model expects.
+#[derive(Clone, Debug, Default)]
+pub struct ModelColumns {
+    /// The number of features.
+    pub count: usize,
+    /// Their names. A table with a header is then matched by name, in any order.
+    pub names: Option<Vec<String>>,
+    /// The name of the column of labels.
+    pub target: Option<String>,
+}

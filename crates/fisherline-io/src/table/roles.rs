@@ -1,0 +1,337 @@
+//! Which columns are features, which holds the labels, and which must not be learnt from.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Head, LABEL_NAMES, Layout, ModelColumns, Row, TableOptions, Target, cells};
+use crate::Cause;
+use crate::error::{listed, quoted, refuse};
+
+/// What is done with the cells of a column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    /// The feature at this place in a sample.
+    Feature(usize),
+    Label,
+    Group,
+    Weight,
+    Unused,
+    /// Between the columns of the table, so that anything in it is out of place.
+    Gap,
+}
+
+/// A column is judged to hold identifiers or measurements only from so many rows.
+const TELLING_ROWS: usize = 12;
+
+/// The role of each column, and the names that a model keeps.
+pub(super) struct Roles {
+    pub of_column: Vec<Role>,
+    /// The column of each feature.
+    pub features: Vec<usize>,
+    pub names: Option<Vec<String>>,
+    pub target: Option<String>,
+    pub notices: Vec<String>,
+}
+
+struct Columns<'a> {
+    layout: &'a Layout,
+    options: &'a TableOptions,
+    samples: Vec<&'a Row>,
+    roles: Vec<Role>,
+    /// The filled columns that have no role yet.
+    free: Vec<usize>,
+    notices: Vec<String>,
+}
+
+impl Roles {
+    pub fn assign(head: &Head, layout: &Layout, options: &TableOptions) -> Result<Self, Cause> {
+        let mut columns = Columns {
+            layout,
+            options,
+            samples: head.samples(layout).collect(),
+            roles: vec![Role::Gap; layout.width()],
+            free: layout.filled.clone(),
+            notices: Vec::new(),
+        };
+        layout.filled.iter().for_each(|&column| columns.roles[column] = Role::Unused);
+        columns.take_named()?;
+        let features = match &options.model {
+            None => columns.for_training()?,
+            Some(model @ ModelColumns { names: Some(names), .. }) if layout.names.is_some() => {
+                columns.by_name(names, model)?
+            }
+            Some(model) => columns.by_position(model)?,
+        };
+        let Columns { mut roles, notices, .. } = columns;
+        for (place, &column) in features.iter().enumerate() {
+            roles[column] = Role::Feature(place);
+        }
+        let name = |column| layout.names.is_some().then(|| layout.name(column));
+        let target = roles.iter().position(|&role| role == Role::Label).and_then(name);
+        let names = features.iter().map(|&column| name(column)).collect();
+        Ok(Self { of_column: roles, features, names, target, notices })
+    }
+}
+
+impl Columns<'_> {
+    fn give(&mut self, column: usize, role: Role) -> Result<(), Cause> {
+        if !matches!(self.roles[column], Role::Unused | Role::Gap) {
+            refuse!("{} is named for two purposes", self.layout.describe(column));
+        }
+        self.roles[column] = role;
+        self.free.retain(|&other| other != column);
+        Ok(())
+    }
+
+    /// Gives the roles that the options name.
+    fn take_named(&mut self) -> Result<(), Cause> {
+        let TableOptions { target, group, weight, ignore, .. } = self.options;
+        let target = if let Target::Named(name) = target { Some(name) } else { None };
+        let named = (ignore.iter().map(|name| (name, Role::Unused)))
+            .chain(target.map(|name| (name, Role::Label)))
+            .chain(group.iter().map(|name| (name, Role::Group)))
+            .chain(weight.iter().map(|name| (name, Role::Weight)));
+        for (name, role) in named {
+            self.give(self.layout.column(name)?, role)?;
+        }
+        Ok(())
+    }
+
+    fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
+        self.samples.iter().map(move |row| row.cell(column))
+    }
+
+    /// The first word in the column, if it holds more words than numbers.
+    fn word_in(&self, column: usize) -> Option<&str> {
+        if self.layout.value_columns.binary_search(&column).is_ok() {
+            return None;
+        }
+        let is_word = |cell: &&str| !cells::is_missing(cell) && !cells::is_numeric(cell);
+        let numbers = self.cells(column).filter(|cell| cells::is_numeric(cell)).count();
+        self.cells(column)
+            .find(is_word)
+            .filter(|_| self.cells(column).filter(is_word).count() > numbers)
+    }
+
+    fn is_named_identifier(&self, column: usize) -> bool {
+        let heading = self.layout.heading(column);
+        let lower = heading.to_lowercase();
+        let mut words = lower.split(|letter: char| !letter.is_alphanumeric());
+        let is_index = heading.is_empty() && self.layout.filled.first() == Some(&column);
+        (is_index && self.layout.names.is_some())
+            || ["#", "index", "idx", "no.", "nr", "row", "uuid"].contains(&lower.as_str())
+            || lower.starts_with("unnamed: ")
+            || heading
+                .strip_suffix("Id")
+                .or(heading.strip_suffix("ID"))
+                .is_some_and(|start| start.ends_with(char::is_lowercase))
+            || words.any(|word| word == "id")
+    }
+
+    /// Whether the column holds whole numbers that rise on every row, as row numbers do.
+    fn counts_rows(&self, column: usize) -> bool {
+        let mut last = f64::NEG_INFINITY;
+        self.samples.len() >= TELLING_ROWS
+            && self.cells(column).all(|cell| {
+                let number = cells::any_number(cell).unwrap_or(f64::NAN);
+                number.fract() == 0.0 && number > std::mem::replace(&mut last, number)
+            })
+    }
+
+    /// Leaves out the columns that name or number the rows, unless the user keeps them.
+    fn drop_identifiers(&mut self) -> Result<(), Cause> {
+        let kept: Vec<_> = self
+            .options
+            .keep
+            .iter()
+            .map(|name| self.layout.column(name))
+            .collect::<Result<_, _>>()?;
+        let is_identifier = |&column: &usize| {
+            !kept.contains(&column)
+                && (self.is_named_identifier(column) || self.counts_rows(column))
+        };
+        let (identifiers, free): (Vec<_>, _) = self.free.iter().copied().partition(is_identifier);
+        self.free = free;
+        for column in identifiers {
+            let (described, name) = (self.layout.describe(column), self.layout.name(column));
+            // Without names, later tables could not be told which column to leave out.
+            if self.layout.names.is_none() {
+                refuse!(
+                    "{described} looks like an ID; leave it out with --ignore {name}, or learn \
+                     from it with --keep {name}"
+                );
+            }
+            self.notices
+                .push(format!("{described} looks like an ID, so it is left out (see --keep)"));
+        }
+        Ok(())
+    }
+
+    /// Makes the last column the labels, unless they are plainly not there.
+    fn take_last_as_label(&mut self) -> Result<(), Cause> {
+        let Some(&last) = self.free.last() else { refuse!("the table has no column of labels") };
+        let called = self.layout.column_called(&LABEL_NAMES[..4]);
+        let is_called =
+            LABEL_NAMES.contains(&cells::simplified(self.layout.heading(last)).as_str());
+        let distinct = self.cells(last).collect::<HashSet<_>>().len();
+        let is_varied = self.samples.len() >= TELLING_ROWS && 2 * distinct > self.samples.len();
+        let has_fractions =
+            self.cells(last).any(|cell| cells::is_numeric(cell) && !cells::is_whole(cell));
+        let doubt = match called.filter(|column| self.free.contains(column)) {
+            _ if is_called => return self.give(last, Role::Label),
+            Some(other) if self.word_in(last).is_none() => {
+                format!(
+                    "may not hold the labels, as there is also a {}",
+                    self.layout.describe(other)
+                )
+            }
+            _ if has_fractions && (is_varied || distinct > 10) => {
+                "holds measurements, not classes".into()
+            }
+            _ if is_varied && distinct == self.samples.len() => "differs in every row".into(),
+            _ => return self.give(last, Role::Label),
+        };
+        refuse!(
+            "the last column, {}, {doubt}; name the column of labels with --target",
+            quoted(&self.layout.name(last))
+        )
+    }
+
+    fn refuse_words(&self) -> Result<(), Cause> {
+        let mut columns =
+            self.free.iter().filter_map(|&column| Some((column, self.word_in(column)?)));
+        let Some((column, word)) = columns.next() else { return Ok(()) };
+        let name = self.layout.name(column);
+        let name = if name.contains(|letter: char| !letter.is_alphanumeric() && letter != '_') {
+            format!("'{name}'")
+        } else {
+            name
+        };
+        refuse!(
+            "{} holds text, such as {}, and only numbers can be learnt from; leave it out with \
+             --ignore {name}, or take the labels from it with --target {name}",
+            self.layout.describe(column),
+            quoted(word)
+        )
+    }
+
+    fn for_training(&mut self) -> Result<Vec<usize>, Cause> {
+        // `class_id` and the like, in the last column and with repeats, are labels and not IDs.
+        let last = self.free.last().copied().filter(|_| self.options.target == Target::Last);
+        let repeats =
+            |&column: &usize| self.cells(column).collect::<HashSet<_>>().len() < self.samples.len();
+        let is_settled = last.is_some_and(|last| repeats(&last));
+        if is_settled {
+            self.take_last_as_label()?;
+        }
+        self.drop_identifiers()?;
+        if self.options.target == Target::Last && !is_settled {
+            self.take_last_as_label()?;
+        }
+        self.refuse_words()?;
+        if self.free.is_empty() {
+            refuse!("the table has no columns of numbers to learn from");
+        }
+        let mut seen = HashSet::new();
+        for &column in self.free.iter().filter(|_| self.layout.names.is_some()) {
+            match self.layout.heading(column) {
+                "" => refuse!("column {0} has no name; name it, or use --ignore {0}", column + 1),
+                name if !seen.insert(name) => refuse!("two columns are called {}", quoted(name)),
+                _ => {}
+            }
+        }
+        Ok(std::mem::take(&mut self.free))
+    }
+
+    fn by_name(&mut self, names: &[String], model: &ModelColumns) -> Result<Vec<usize>, Cause> {
+        let features = self.match_names(names)?;
+        let used: HashSet<_> = features.iter().collect();
+        self.free.retain(|column| !used.contains(column));
+        let trained_on = model.target.as_ref().and_then(|name| self.layout.column(name).ok());
+        let label = (trained_on.or_else(|| self.layout.column_called(LABEL_NAMES)))
+            .filter(|column| self.free.contains(column));
+        let is_extra = |&column: &usize| Some(column) != label && !self.is_named_identifier(column);
+        let mut extra: Vec<_> = self.free.iter().copied().filter(is_extra).collect();
+        if self.options.target == Target::Last {
+            match (label, &extra[..], &model.target) {
+                (Some(column), ..) => self.give(column, Role::Label)?,
+                (None, &[column], _) => {
+                    self.free = std::mem::take(&mut extra);
+                    self.take_last_as_label()?;
+                    self.notices.push(format!(
+                        "the labels are taken from {}",
+                        self.layout.describe(column)
+                    ));
+                }
+                (None, _, Some(name)) => refuse!(
+                    "there is no column {} with the labels; name theirs with --target",
+                    quoted(name)
+                ),
+                (None, _, None) => refuse!("name the column of labels with --target"),
+            }
+        }
+        if !extra.is_empty() {
+            let names = listed(extra.iter().map(|&column| quoted(&self.layout.name(column))));
+            self.notices.push(format!("the model does not use {names}"));
+        }
+        Ok(features)
+    }
+
+    /// Finds each name as it is written or, failing that, in another case or spacing.
+    fn match_names(&self, names: &[String]) -> Result<Vec<usize>, Cause> {
+        let index = |key: &dyn Fn(&str) -> String| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for &column in &self.free {
+                index.entry(key(self.layout.heading(column))).or_default().push(column);
+            }
+            index
+        };
+        let (exact, loose) =
+            (index(&str::to_owned), std::cell::LazyCell::new(|| index(&cells::simplified)));
+        let (mut features, mut lacking, mut used) = (Vec::new(), Vec::new(), HashSet::new());
+        for name in names {
+            match exact.get(name).or_else(|| loose.get(&cells::simplified(name))).map(Vec::as_slice)
+            {
+                Some(&[column]) if used.insert(column) => features.push(column),
+                Some([_, _, ..]) => refuse!("two columns are called {}", quoted(name)),
+                _ => lacking.push(quoted(name)),
+            }
+        }
+        if !lacking.is_empty() {
+            refuse!("the table lacks columns that the model was trained on: {}", listed(lacking));
+        }
+        Ok(features)
+    }
+
+    fn by_position(&mut self, model: &ModelColumns) -> Result<Vec<usize>, Cause> {
+        let wants_label = self.options.target == Target::Last;
+        if self.layout.names.is_some() && self.free.len() > model.count + usize::from(wants_label) {
+            self.drop_identifiers()?;
+        }
+        if self.free.len() == model.count + 1 && !matches!(self.options.target, Target::Named(_)) {
+            let words = self.free.iter().copied().find(|&column| self.word_in(column).is_some());
+            let called =
+                self.layout.column_called(LABEL_NAMES).filter(|column| self.free.contains(column));
+            let last = self.free[model.count];
+            let is_whole = self.cells(last).all(cells::is_whole) && !self.counts_rows(self.free[0]);
+            if let Some(column) = called.or(words).or(is_whole.then_some(last)) {
+                self.give(column, if wants_label { Role::Label } else { Role::Unused })?;
+            }
+        }
+        let has_label = self.roles.contains(&Role::Label);
+        if self.free.len() != model.count || (wants_label && !has_label) {
+            refuse!(
+                "the model takes {} features{}, but the table has {} columns{}",
+                model.count,
+                if wants_label { " and then a label" } else { "" },
+                self.free.len(),
+                if self.free.len() > model.count { "; see --ignore and --target" } else { "" }
+            );
+        }
+        self.refuse_words()?;
+        if model.names.is_some() {
+            self.notices
+                .push("there is no header, so columns are taken in the model's order".into());
+        }
+        Ok(std::mem::take(&mut self.free))
+    }
+}
