@@ -3,11 +3,13 @@
 //!
 //! This crate is the mathematics alone; `fisherline-io` reads images and tables and saves models.
 
+pub mod discriminant;
 mod error;
 mod label;
 pub mod preprocess;
 mod progress;
 pub mod state;
+pub mod statistics;
 
 pub use error::{Error, Result};
 pub use fisherline_linalg as linalg;
