@@ -3,6 +3,8 @@
 //!
 //! This crate is the mathematics alone; `fisherline-io` reads images and tables and saves models.
 
+pub mod boost;
+pub mod detect;
 pub mod discriminant;
 mod error;
 mod label;

@@ -110,6 +110,11 @@ impl Frame {
         (top..top + height).flat_map(move |y| y * stride + left..y * stride + left + width)
     }
 
+    /// An image at its own size, in this frame's colour and scale.
+    pub(crate) fn planes(&self, image: &Image) -> Result<Vec<f32>> {
+        Ok(planes(image, self.levels.white(image)?, self.shape.channels))
+    }
+
     /// Brings an image to this frame.
     pub fn prepare(&self, image: &Image) -> Result<Prepared> {
         let shape = image.shape();
@@ -123,7 +128,7 @@ impl Frame {
             )));
         }
 
-        let values = planes(image, self.levels.white(image)?, self.shape.channels);
+        let values = self.planes(image)?;
         if from == whole {
             return Ok(Prepared { values, missing: image.missing().map(<[bool]>::to_vec) });
         }

@@ -1,0 +1,63 @@
+//! Non-maximum suppression: the many windows that fire on one object become one.
+
+use std::collections::HashMap;
+
+use super::Rectangle;
+use super::cascade::Hit;
+use super::window::{Place, Window};
+
+/// The side of the squares by which stronger hits are looked up, in pixels.
+const TILE: f32 = 128.0;
+
+/// The best hit on an object, and sums over the hits that agree with it.
+struct Group {
+    best: Hit,
+    rectangle: Rectangle,
+    weight: f32,
+    /// The weighted sums of the offsets from the best hit in x, y and scale.
+    offsets: [f32; 3],
+}
+
+/// One hit for each object, best first: at the weighted mean of its windows, and with a score
+/// that grows with their number.
+pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
+    let (same, inside, agree) = (0.3_f32, 0.65_f32, 0.5_f32);
+    let (heat, support) = (4.0_f32, 1.0_f32);
+    hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let mut groups: Vec<Group> = Vec::new();
+    let mut by_tile: HashMap<[i32; 2], Vec<usize>> = HashMap::new();
+    for hit in hits {
+        let own = window.rectangle(hit.place);
+        let covers = |&group: &usize| {
+            let other = groups[group].rectangle;
+            own.overlap(other) > same || own.shared_area(other) > inside * own.area().min(other.area())
+        };
+        let nearby = tiles(own).filter_map(|tile| by_tile.get(&tile)).flatten().copied();
+        let Some(group) = nearby.filter(covers).min() else {
+            tiles(own).for_each(|tile| by_tile.entry(tile).or_default().push(groups.len()));
+            groups.push(Group { best: hit, rectangle: own, weight: 1.0, offsets: [0.0; 3] });
+            continue;
+        };
+        let Group { best, rectangle, weight, offsets } = &mut groups[group];
+        if own.overlap(*rectangle) > agree {
+            let share = ((hit.score - best.score) / heat).exp();
+            *weight += share;
+            offsets[0] += share * (hit.place.centre[0] - best.place.centre[0]);
+            offsets[1] += share * (hit.place.centre[1] - best.place.centre[1]);
+            offsets[2] += share * (hit.place.scale - best.place.scale);
+        }
+    }
+    let mean = |Group { best: Hit { place, score }, weight, offsets, .. }: Group| {
+        let [x, y, scale] = offsets.map(|sum| sum / weight);
+        let place = Place { centre: [place.centre[0] + x, place.centre[1] + y], scale: place.scale + scale };
+        Hit { place, score: score + support * heat * weight.ln() }
+    };
+    let mut merged: Vec<Hit> = groups.into_iter().map(mean).collect();
+    merged.sort_by(|a, b| b.score.total_cmp(&a.score));
+    merged
+}
+
+fn tiles(Rectangle { x, y, width, height }: Rectangle) -> impl Iterator<Item = [i32; 2]> {
+    let span = |start: f32, length: f32| (start / TILE) as i32..=((start + length) / TILE) as i32;
+    span(y, height).flat_map(move |row| span(x, width).map(move |column| [column, row]))
+}

@@ -1,0 +1,81 @@
+//! Moves a window onto its object, by linear regression from the window's features.
+
+use fisherline_linalg::{Cholesky, Mat, multiply};
+use rayon::prelude::*;
+
+use super::pyramid::Pyramid;
+use super::window::{Place, Window};
+use crate::boost::blocks::{Block, LANES};
+use crate::boost::round::Axis;
+use crate::boost::warp::Warp;
+use crate::statistics::ClassStatistics;
+use crate::{Error, Result};
+
+/// The most that one pass moves a window, as a share of its size.
+const MOST_CHANGE: f32 = 0.15;
+
+/// Predicts the shift in x and y, in pixels of the window, and the logarithm of the zoom.
+#[derive(Clone, Debug)]
+pub(super) struct Refiner {
+    pub axes: [Axis; 3],
+}
+
+/// What a refiner should predict for a view of an object that is at `truth`.
+pub(super) fn correction(view: Warp, truth: Place) -> [f32; 3] {
+    let gap = [0, 1].map(|axis| truth.centre[axis] - view.centre[axis]);
+    let along = |step: [f32; 2]| (gap[0] * step[0] + gap[1] * step[1]) / (step[0].powi(2) + step[1].powi(2));
+    let area = (view.right[0] * view.down[1] - view.right[1] * view.down[0]).abs();
+    [along(view.right), along(view.down), (truth.scale / area.sqrt()).ln()]
+}
+
+impl Refiner {
+    /// Takes `weights` as 3 × features.
+    pub fn new(weights: &[f32], offsets: &[f32]) -> Self {
+        let features = weights.len() / 3;
+        let axis = |index: usize| Axis {
+            features: (0..features as u32).collect(),
+            weights: weights[index * features..][..features].to_vec(),
+            offset: offsets[index],
+        };
+        Self { axes: std::array::from_fn(axis) }
+    }
+
+    /// Ridge regression from the samples of `blocks` to their `corrections`.
+    pub fn fit(blocks: &[Block], corrections: &[[f32; 3]]) -> Result<Self> {
+        let (features, count) = (blocks[0].len(), corrections.len());
+        // The corrections go last, so that one scatter matrix holds both sides of the equations.
+        let mut columns = Mat::<f32>::zeros(features + 3, count);
+        columns.par_col_iter_mut().enumerate().for_each(|(sample, column)| {
+            let values = blocks[sample / LANES].iter().map(|lanes| lanes[sample % LANES]);
+            column.iter_mut().zip(values.chain(corrections[sample])).for_each(|(out, value)| *out = value);
+        });
+        let statistics = ClassStatistics::from_rows(columns.transpose(), &vec![0; count], None, 1);
+        let (scatter, mean) = (statistics.within_scatter(), statistics.means());
+
+        let mut system = scatter.submatrix(0, 0, features, features).to_owned();
+        let ridge = 0.1 * system.diagonal().column_vector().sum() / features as f64 + 1e-3;
+        (0..features).for_each(|index| system[(index, index)] += ridge);
+        let mut weights = scatter.submatrix(0, features, features, 3).to_owned();
+        Cholesky::new(system).ok_or(Error::Numerical("the scatter of the crops"))?.solve(weights.as_mut());
+        let at_mean = multiply(weights.transpose(), mean.subrows(0, features));
+        let offsets = [0, 1, 2].map(|index| (mean[(features + index, 0)] - at_mean[(index, 0)]) as f32);
+        let weights: Vec<f32> = weights.col_iter().flat_map(|column| column.iter().map(|&w| w as f32)).collect();
+        Ok(Self::new(&weights, &offsets))
+    }
+
+    pub fn refine(&self, window: &Window, pyramid: &Pyramid, places: &mut [Place]) {
+        for _ in 0..2 {
+            let views: Vec<_> = places.iter().map(|place| (pyramid, place.warp())).collect();
+            for (block, places) in window.encode_views(&views).iter().zip(places.chunks_mut(LANES)) {
+                let corrections = self.axes.each_ref().map(|axis| axis.project(block));
+                for (lane, place) in places.iter_mut().enumerate() {
+                    for (axis, shifts) in corrections[..2].iter().enumerate() {
+                        let most = MOST_CHANGE * window.size[axis];
+                        place.centre[axis] += place.scale * shifts[lane].clamp(-most, most);
+                    }
+                    place.scale *= corrections[2][lane].clamp(-MOST_CHANGE, MOST_CHANGE).exp();
+                }
+            }
+        }
+    }
+}
