@@ -47,4 +47,9 @@ macro_rules! models {
     };
 }
 
-models! {}
+models! {
+    /// Boosted LDA on a table or on images.
+    Boosted(fisherline::boost::BoostedLda) = "boosted",
+    /// A detector of objects in photographs.
+    Detector(fisherline::detect::Detector) = "detector",
+}

@@ -60,7 +60,6 @@ impl Grid {
         let faint = 0.02_f32;
         let root = 1.0_f32 > 0.0;
         let reach = 2;
-        let soft = 0.0_f32 > 0.0;
         simd::dispatch(
             #[inline(always)]
             || {
@@ -73,7 +72,8 @@ impl Grid {
                 for _ in 0..reach {
                     blur(&mut context, 2, run, lanes);
                 }
-                for (out, context) in out.chunks_mut(planes * run).zip(context.chunks_mut(2 * run)) {
+                for (out, context) in out.chunks_mut(planes * run).zip(context.chunks_mut(2 * run))
+                {
                     let (gain, brightness) = context.split_at_mut(run);
                     gain.iter_mut().for_each(|gain| *gain = 1.0 / (*gain + faint));
                     let (edges, contrast) = out.split_at_mut(DIRECTIONS * run);
@@ -86,7 +86,6 @@ impl Grid {
                         *value = (*value - *around) * gain;
                     }
                 }
-                if soft { blur(out, planes, run, lanes); }
             },
         );
     }

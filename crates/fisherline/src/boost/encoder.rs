@@ -41,7 +41,8 @@ impl Columns {
             let peak = values.iter().fold(f64::MIN_POSITIVE, |peak, value| value.abs().max(peak));
             let mean = |term: &dyn Fn(f64) -> f64| {
                 let terms = values.iter().zip(weights);
-                terms.map(|(value, &weight)| f64::from(weight) * term(value / peak)).sum::<f64>() / total
+                terms.map(|(value, &weight)| f64::from(weight) * term(value / peak)).sum::<f64>()
+                    / total
             };
             let centre = mean(&|value| value);
             let spread = mean(&|value| (value - centre).powi(2)).sqrt();
@@ -57,7 +58,8 @@ impl Columns {
         let mut block = Block::zeros(self.centres.len());
         for (lane, row) in rows.enumerate() {
             for (column, feature) in block.iter_mut().enumerate() {
-                let gap = (input.value(row, column) - self.centres[column]).clamp(f64::MIN, f64::MAX);
+                let gap =
+                    (input.value(row, column) - self.centres[column]).clamp(f64::MIN, f64::MAX);
                 feature[lane] = (gap * self.scales[column]).clamp(-1e6, 1e6) as f32;
             }
         }
@@ -135,7 +137,9 @@ impl Pictures {
         let shape = self.format.frame.shape();
         let size = (shape.width, shape.height);
         match (self.format.grid, self.format.basis) {
-            (Some(grid), _) => Layout::even(grid.columns, grid.rows, CHANNELS + shape.channels, size),
+            (Some(grid), _) => {
+                Layout::even(grid.columns, grid.rows, CHANNELS + shape.channels, size)
+            }
             (None, Basis::Haar) => Layout::haar(shape.width, shape.height, shape.channels),
             (None, _) => Layout::even(shape.width, shape.height, shape.channels, size),
         }
@@ -151,14 +155,20 @@ impl Pictures {
     pub fn whole(&self) -> Warp {
         let (shape, canvas) = (self.format.frame.shape(), self.canvas_size());
         let (width, height) = (shape.width as f32, shape.height as f32);
-        Warp::upright([width / 2.0, height / 2.0], [width / canvas.0 as f32, height / canvas.1 as f32])
+        Warp::upright(
+            [width / 2.0, height / 2.0],
+            [width / canvas.0 as f32, height / canvas.1 as f32],
+        )
     }
 
     /// The planes of an image in the frame.
     pub fn prepare(&self, image: &Image) -> Result<Vec<f32>> {
         let mut prepared = self.format.frame.prepare(image)?;
         if let Some(missing) = &prepared.missing {
-            prepared.values.chunks_mut(missing.len()).for_each(|plane| fill_missing(plane, missing));
+            prepared
+                .values
+                .chunks_mut(missing.len())
+                .for_each(|plane| fill_missing(plane, missing));
         }
         Ok(prepared.values)
     }
@@ -169,7 +179,8 @@ impl Pictures {
         let canvas = |channel: usize| {
             let sample = |&(planes, warp): &(&[f32], Warp)| {
                 let values = &planes[channel * shape.pixels()..][..shape.pixels()];
-                self.lattice.sample(Plane { values, width: shape.width, height: shape.height }, warp)
+                self.lattice
+                    .sample(Plane { values, width: shape.width, height: shape.height }, warp)
             };
             Block::interleave(&views.iter().map(sample).collect::<Vec<_>>())
         };
@@ -192,8 +203,11 @@ fn gradients(grid: Grid, canvases: &[Block]) -> Block {
     let mixed;
     let grey = match canvases {
         [red, green, blue] => {
-            let colours = red.as_flattened().iter().zip(green.as_flattened()).zip(blue.as_flattened());
-            mixed = colours.map(|((r, g), b)| LUMA[0] * r + LUMA[1] * g + LUMA[2] * b).collect::<Vec<_>>();
+            let colours =
+                red.as_flattened().iter().zip(green.as_flattened()).zip(blue.as_flattened());
+            mixed = colours
+                .map(|((r, g), b)| LUMA[0] * r + LUMA[1] * g + LUMA[2] * b)
+                .collect::<Vec<_>>();
             &mixed
         }
         _ => canvases[0].as_flattened(),
@@ -209,8 +223,12 @@ fn gradients(grid: Grid, canvases: &[Block]) -> Block {
                     let line = (y / grid.cell * planes + CHANNELS + colour) * grid.columns;
                     let means = &mut block[line..].as_flattened_mut()[..run];
                     for x in 1..=grid.cell {
-                        let pixels = canvas[(y + 1) * grid.stride() + grid.place(x)..].as_flattened();
-                        means.iter_mut().zip(pixels).for_each(|(mean, pixel)| *mean += share * pixel);
+                        let pixels =
+                            canvas[(y + 1) * grid.stride() + grid.place(x)..].as_flattened();
+                        means
+                            .iter_mut()
+                            .zip(pixels)
+                            .for_each(|(mean, pixel)| *mean += share * pixel);
                     }
                 }
             }
@@ -225,7 +243,9 @@ fn standardised(canvases: &[Block], width: usize) -> Block {
     const LEAST_VARIANCE: f32 = 1.0 / (255.0 * 255.0);
     let mut block = Block::zeros(canvases.len() * canvases[0].len());
     for (line, pixels) in block.chunks_mut(width).enumerate() {
-        pixels.copy_from_slice(&canvases[line % canvases.len()][line / canvases.len() * width..][..width]);
+        pixels.copy_from_slice(
+            &canvases[line % canvases.len()][line / canvases.len() * width..][..width],
+        );
     }
     let share = (block.len() as f32).recip();
     let (mut mean, mut variance) = ([0.0; LANES], [LEAST_VARIANCE; LANES]);
@@ -254,11 +274,18 @@ impl Encoder {
     pub fn check(&self, input: Input) -> Result<()> {
         let fault = match (self, input.columns()) {
             (Self::Images(_), None) => return Ok(()),
-            (Self::Table(_), Some(given)) if given == self.features() => return input.check_finite(),
-            (Self::Table(_), Some(given)) => {
-                format!("the input has {given} columns, but the model learnt from {}", self.features())
+            (Self::Table(_), Some(given)) if given == self.features() => {
+                return input.check_finite();
             }
-            (Self::Table(_), None) => "the input is images, but the model learnt from a table".into(),
+            (Self::Table(_), Some(given)) => {
+                format!(
+                    "the input has {given} columns, but the model learnt from {}",
+                    self.features()
+                )
+            }
+            (Self::Table(_), None) => {
+                "the input is images, but the model learnt from a table".into()
+            }
             (Self::Images(_), _) => "the input is a table, but the model learnt from images".into(),
         };
         Err(Error::Input(fault))
@@ -271,7 +298,8 @@ impl Encoder {
             (Self::Images(pictures), Input::Images(images)) => {
                 let prepared = images[samples].iter().map(|image| pictures.prepare(image));
                 let prepared = prepared.collect::<Result<Vec<_>>>()?;
-                let views: Vec<_> = prepared.iter().map(|planes| (&planes[..], pictures.whole())).collect();
+                let views: Vec<_> =
+                    prepared.iter().map(|planes| (&planes[..], pictures.whole())).collect();
                 Ok(pictures.encode(&views))
             }
             (Self::Table(columns), _) => Ok(columns.encode(input, samples)),

@@ -65,12 +65,16 @@ impl BoostedSettings {
         let classes = sorted_classes(input.samples(), targets, weights)?;
         let source = Source::read(input, self)?;
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        let mut training = Selection::distinct(targets, &classes, weights, |a, b| source.compare(a, b));
-        let held = self.early_stopping.map(|stopping| training.hold_back(stopping.share, &mut random));
+        let mut training =
+            Selection::distinct(targets, &classes, weights, |a, b| source.compare(a, b));
+        let held =
+            self.early_stopping.map(|stopping| training.hold_back(stopping.share, &mut random));
         let held = held.transpose()?.unwrap_or_default();
 
         let encoder = match &source {
-            Source::Table(_) => Encoder::Table(Columns::measure(input, &training.places, &training.weights)),
+            Source::Table(_) => {
+                Encoder::Table(Columns::measure(input, &training.places, &training.weights))
+            }
             Source::Images(pictures, _) => Encoder::Images(pictures.clone()),
         };
         if self.is_paper() {
@@ -90,7 +94,8 @@ impl BoostedSettings {
                 let neighbourhood = self.neighbourhood(&encoder);
                 let is_table = matches!(encoder, Encoder::Table(_));
                 let tuning = if is_table { FOR_TABLES } else { FOR_IMAGES };
-                let mut booster = LocalBooster::new(&examples, &neighbourhood, tuning, &[], random.random());
+                let mut booster =
+                    LocalBooster::new(&examples, &neighbourhood, tuning, &[], random.random());
                 self.boost(ROUNDS, &held, progress, || booster.next_round())?
             }
             Algorithm::Paper(paper) => {
@@ -161,7 +166,12 @@ impl BoostedSettings {
                 best_count = rounds.len();
                 continue;
             };
-            let loss = log_loss(held, &rounds[rounds.len() - 1..], Output::of(self.algorithm), &mut scores);
+            let loss = log_loss(
+                held,
+                &rounds[rounds.len() - 1..],
+                Output::of(self.algorithm),
+                &mut scores,
+            );
             if loss < lowest_loss {
                 (lowest_loss, best_count) = (loss, rounds.len());
             } else if rounds.len() - best_count >= stopping.patience {
@@ -182,11 +192,13 @@ fn log_loss(examples: &Examples, rounds: &[Round], output: Output, scores: &mut 
             let mut row: Vec<f64> = scores.iter().map(|score| score[lane].into()).collect();
             into_probabilities(&mut row, output);
             let sample = block * LANES + lane;
-            -f64::from(examples.weights[sample]) * row[examples.codes[sample] as usize].max(1e-12).ln()
+            -f64::from(examples.weights[sample])
+                * row[examples.codes[sample] as usize].max(1e-12).ln()
         };
         (0..LANES).map(loss).sum::<f64>()
     };
-    let losses: Vec<f64> = scores.par_chunks_mut(examples.class_count).enumerate().map(block_loss).collect();
+    let losses: Vec<f64> =
+        scores.par_chunks_mut(examples.class_count).enumerate().map(block_loss).collect();
     losses.iter().sum()
 }
 
@@ -218,7 +230,9 @@ impl<'a> Source<'a> {
         let order = match self {
             Self::Images(_, prepared) => prepared[a].partial_cmp(&prepared[b]),
             Self::Table(input) => {
-                let row = |row| (0..input.columns().unwrap_or(0)).map(move |column| input.value(row, column));
+                let row = |row| {
+                    (0..input.columns().unwrap_or(0)).map(move |column| input.value(row, column))
+                };
                 row(a).partial_cmp(row(b))
             }
         };
@@ -249,10 +263,15 @@ impl<'a> Source<'a> {
                     stretch: j * 0.1_f32,
                 };
                 let mut all: Vec<(&[f32], Warp)> = Vec::new();
-                for (&place, view) in selection.places.iter().flat_map(|place| (0..count).map(move |view| (place, view))) {
+                for (&place, view) in selection
+                    .places
+                    .iter()
+                    .flat_map(|place| (0..count).map(move |view| (place, view)))
+                {
                     let whole = pictures.whole();
                     let warp = if view % views.plain == 1 { whole.mirrored() } else { whole };
-                    let warp = if view < views.plain { warp } else { warp.jittered(jitter, random) };
+                    let warp =
+                        if view < views.plain { warp } else { warp.jittered(jitter, random) };
                     all.push((&prepared[place], warp));
                 }
                 let mut blocks = Vec::new();
@@ -265,7 +284,12 @@ impl<'a> Source<'a> {
             (Self::Table(_), _) => unreachable!("a table gets a table's encoder"),
         };
         let samples = selection.codes.iter().zip(&selection.weights);
-        examples.extend(blocks, samples.flat_map(|(&code, weight)| std::iter::repeat_n((code, weight / count as f32), count)));
+        examples.extend(
+            blocks,
+            samples.flat_map(|(&code, weight)| {
+                std::iter::repeat_n((code, weight / count as f32), count)
+            }),
+        );
         Ok(())
     }
 }

@@ -72,10 +72,12 @@ pub(super) fn transform(pixels: &mut [Lanes], width: usize, planes: usize) {
                 for y in 0..height {
                     let mut row_sum = [0.0; LANES];
                     for x in 0..width {
-                        let (pixel, above) = (pixels[place(x, y)], integral[y * (width + 1) + x + 1]);
+                        let (pixel, above) =
+                            (pixels[place(x, y)], integral[y * (width + 1) + x + 1]);
                         for lane in 0..LANES {
                             row_sum[lane] += pixel[lane];
-                            integral[(y + 1) * (width + 1) + x + 1][lane] = above[lane] + row_sum[lane];
+                            integral[(y + 1) * (width + 1) + x + 1][lane] =
+                                above[lane] + row_sum[lane];
                         }
                     }
                 }

@@ -36,7 +36,8 @@ impl BoostedLda {
         let mut sums = vec![0.0; self.encoder.features()];
         for (axis, tables) in self.rounds.iter().flat_map(|round| round.axes_with_tables()) {
             let range = |curve: &[f32]| {
-                curve.iter().copied().fold(f32::MIN, f32::max) - curve.iter().copied().fold(f32::MAX, f32::min)
+                curve.iter().copied().fold(f32::MIN, f32::max)
+                    - curve.iter().copied().fold(f32::MAX, f32::min)
             };
             let influence: f32 = match self.output() {
                 Output::Curves => tables.chunks(Output::Curves.width()).map(range).sum(),
@@ -57,14 +58,16 @@ impl BoostedLda {
     /// The first axis of a round as a grey picture, with 0 at mid-grey. Gradient features are
     /// strokes along their edges. `None` for a table, or if there is no such round.
     pub fn feature_picture(&self, round: usize) -> Option<Image<'static>> {
-        let (Encoder::Images(pictures), Some(found)) = (&self.encoder, self.rounds.get(round)) else {
+        let (Encoder::Images(pictures), Some(found)) = (&self.encoder, self.rounds.get(round))
+        else {
             return None;
         };
         if pictures.format.grid.is_some() {
             return Some(draw_strokes(&found.axes[0], &pictures.layout()));
         }
         let shape = pictures.format.frame.shape();
-        let loadings: Vec<f32> = self.loadings(round).into_iter().map(|weight| weight as f32).collect();
+        let loadings: Vec<f32> =
+            self.loadings(round).into_iter().map(|weight| weight as f32).collect();
         Some(signed_picture(&loadings, shape.width))
     }
 
@@ -114,6 +117,7 @@ pub(crate) fn draw_strokes(axis: &Axis, layout: &Layout) -> Image<'static> {
 
 fn signed_picture(values: &[f32], width: usize) -> Image<'static> {
     let peak = values.iter().fold(f32::MIN_POSITIVE, |peak, value| value.abs().max(peak));
-    let levels: Vec<u8> = values.iter().map(|value| (128.0 + 127.0 * (value / peak)).round() as u8).collect();
+    let levels: Vec<u8> =
+        values.iter().map(|value| (128.0 + 127.0 * (value / peak)).round() as u8).collect();
     Image::new(Shape::grey(width, values.len() / width), levels).expect("the rows are whole")
 }

@@ -10,8 +10,8 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::blocks::{Examples, LANES, Lanes};
-pub(crate) use super::candidate::{Neighbourhood, gumbel};
 use super::candidate::{Candidate, Panel};
+pub(crate) use super::candidate::{Neighbourhood, gumbel};
 use super::round::{Axis, KNOTS, Output, Round, add_curves, share_of_knot, softmax, vote};
 use crate::Result;
 
@@ -133,7 +133,8 @@ impl<'a> LocalBooster<'a> {
             self.measure_appeal(&panel, guide);
         }
         let features = self.appeal.len() as f32;
-        let (fewest, most) = ((fewest as f32).min(features * 0.5_f32).max(1.0), (most as f32).min(features) + 1.0);
+        let (fewest, most) =
+            ((fewest as f32).min(features * 0.5_f32).max(1.0), (most as f32).min(features) + 1.0);
         let taps = (fewest * (most / fewest).powf(self.random.random())) as usize;
         let candidates = if taps >= self.appeal.len() { 1 } else { candidates };
         let seeds: Vec<u64> = (0..candidates).map(|_| self.random.random()).collect();
@@ -158,15 +159,18 @@ impl<'a> LocalBooster<'a> {
             for (index, (&code, &weight)) in panel.codes.iter().zip(&panel.weights).enumerate() {
                 totals[code as usize] += weight;
                 let values = columns.col_as_slice(index).iter().map(|&value| f64::from(value));
-                for ((value, sum), square) in values.zip(&mut sums[code as usize]).zip(&mut squares) {
+                for ((value, sum), square) in values.zip(&mut sums[code as usize]).zip(&mut squares)
+                {
                     *sum += weight * value;
                     *square += weight * value * value;
                 }
             }
             for (feature, appeal) in appeal.iter_mut().enumerate() {
                 let mean: f64 = sums.iter().map(|sums| sums[feature]).sum();
-                let between: f64 = sums.iter().zip(&totals).map(|(s, t)| s[feature].powi(2) / t).sum();
-                let share = (between - mean * mean).max(0.0) / ((squares[feature] - mean * mean).max(0.0) + 1e-6);
+                let between: f64 =
+                    sums.iter().zip(&totals).map(|(s, t)| s[feature].powi(2) / t).sum();
+                let share = (between - mean * mean).max(0.0)
+                    / ((squares[feature] - mean * mean).max(0.0) + 1e-6);
                 *appeal = guide * (share as f32 + 1e-6).ln();
             }
         });
@@ -218,7 +222,9 @@ impl Task {
                         self.coordinates.push(y);
                         for knot in 0..KNOTS {
                             let shares = share_of_knot(&y, knot);
-                            for (sums, residuals) in sums.iter_mut().zip(&residuals[classes - tables..]) {
+                            for (sums, residuals) in
+                                sums.iter_mut().zip(&residuals[classes - tables..])
+                            {
                                 let [mut signed, mut sizes] = sums[knot];
                                 for start in (0..LANES).step_by(WIDTH) {
                                     for lane in 0..WIDTH {
@@ -247,9 +253,12 @@ impl Task {
         simd::dispatch(
             #[inline(always)]
             || {
-                let blocks = self.scores.chunks_mut(classes).zip(self.residuals.chunks_mut(classes));
+                let blocks =
+                    self.scores.chunks_mut(classes).zip(self.residuals.chunks_mut(classes));
                 for (block, (scores, residuals)) in blocks.enumerate() {
-                    for (y, curves) in self.coordinates[block * curves.len()..].iter().zip(curves.clone()) {
+                    for (y, curves) in
+                        self.coordinates[block * curves.len()..].iter().zip(curves.clone())
+                    {
                         add_curves(y, curves, scores);
                     }
                     residuals.copy_from_slice(scores);

@@ -73,7 +73,8 @@ mod tests {
         let basis = Mat::from_fn(15, 15, |i, j| across[(i % 5, j % 5)] * down[(i / 5, j / 5)]);
         let pixels = Layout::even(5, 3, 1, (5, 3)).mask(1.5);
         assert!((pixels[(0, 7)] - (-5.0_f64 / 4.5).exp()).abs() < 1e-12);
-        let expected = multiply(multiply(basis.as_ref(), pixels.as_ref()).as_ref(), basis.transpose());
+        let expected =
+            multiply(multiply(basis.as_ref(), pixels.as_ref()).as_ref(), basis.transpose());
         assert!((Layout::haar(5, 3, 1).mask(1.5) - expected).norm_max() < 1e-12);
     }
 }

@@ -88,7 +88,9 @@ impl BoostedLda {
     pub fn predict<'a>(&self, input: impl Into<Input<'a>>) -> Result<Vec<usize>> {
         let scores = self.decision(input)?;
         let best = |sample: usize| {
-            let better = |best, class| if scores[(sample, class)] > scores[(sample, best)] { class } else { best };
+            let better = |best, class| {
+                if scores[(sample, class)] > scores[(sample, best)] { class } else { best }
+            };
             (1..scores.ncols()).fold(0, better)
         };
         Ok((0..scores.nrows()).map(best).collect())
@@ -123,7 +125,11 @@ impl BoostedLda {
         Ok(to_matrix(&self.map_blocks(input, project)?, input.samples(), axes.len()))
     }
 
-    fn map_blocks<T: Send>(&self, input: Input, work: impl Fn(Block) -> T + Sync) -> Result<Vec<T>> {
+    fn map_blocks<T: Send>(
+        &self,
+        input: Input,
+        work: impl Fn(Block) -> T + Sync,
+    ) -> Result<Vec<T>> {
         self.encoder.check(input)?;
         let blocks = 0..input.samples().div_ceil(LANES);
         let work = |block: usize| self.encoder.encode(input, block).map(&work);
@@ -159,7 +165,9 @@ impl Iterator for Stages {
 }
 
 fn to_matrix(blocks: &[Vec<Lanes>], samples: usize, columns: usize) -> Mat<f64> {
-    Mat::from_fn(samples, columns, |sample, column| blocks[sample / LANES][column][sample % LANES].into())
+    Mat::from_fn(samples, columns, |sample, column| {
+        blocks[sample / LANES][column][sample % LANES].into()
+    })
 }
 
 /// Turns one sample's summed votes into probabilities.

@@ -45,7 +45,11 @@ pub(super) fn check_size(features: usize) -> Result<()> {
 
 impl<'a> PaperBooster<'a> {
     /// Step 2, and the PCA of section 2.1.
-    pub fn new(examples: &'a Examples, settings: PaperRounds, mask: Option<Mat<f64>>) -> Result<Self> {
+    pub fn new(
+        examples: &'a Examples,
+        settings: PaperRounds,
+        mask: Option<Mat<f64>>,
+    ) -> Result<Self> {
         let all = |count: usize| (0..count as u32).collect::<Vec<_>>();
         let mut booster = Self {
             examples,
@@ -86,8 +90,12 @@ impl<'a> PaperBooster<'a> {
     /// `Σ_W` and `Σ_B`, masked (equation 8) and reduced.
     fn scatters(&self) -> [Mat<f64>; 2] {
         let (codes, classes) = (&self.examples.codes, self.examples.class_count);
-        let statistics =
-            ClassStatistics::from_rows(self.columns.transpose(), codes, Some(&self.weights), classes);
+        let statistics = ClassStatistics::from_rows(
+            self.columns.transpose(),
+            codes,
+            Some(&self.weights),
+            classes,
+        );
         let restrict = |mut scatter: Mat<f64>| {
             if let Some(mask) = &self.mask {
                 for column in 0..mask.ncols() {
@@ -96,18 +104,25 @@ impl<'a> PaperBooster<'a> {
                 }
             }
             match &self.subspace {
-                Some(basis) => multiply(basis.transpose(), multiply(scatter.as_ref(), basis.as_ref()).as_ref()),
+                Some(basis) => {
+                    multiply(basis.transpose(), multiply(scatter.as_ref(), basis.as_ref()).as_ref())
+                }
                 None => scatter,
             }
         };
-        rayon::join(|| restrict(statistics.within_scatter()), || restrict(statistics.between_scatter())).into()
+        rayon::join(
+            || restrict(statistics.within_scatter()),
+            || restrict(statistics.between_scatter()),
+        )
+        .into()
     }
 
     /// Steps 3a and 3b: the leading solutions of `Σ_B·U = Σ_W·U·Λ` (equation 2).
     fn axes(&self) -> Result<Vec<Axis>> {
         let [mut within, between] = self.scatters();
         let size = within.nrows();
-        let trace: f64 = (0..size).map(|index| within[(index, index)] + between[(index, index)]).sum();
+        let trace: f64 =
+            (0..size).map(|index| within[(index, index)] + between[(index, index)]).sum();
         (0..size).for_each(|index| within[(index, index)] += RIDGE * trace / size as f64 + 1e-12);
         let count = self.settings.axes.unwrap_or(self.examples.class_count - 1);
         let mut axes = discriminant::leading_axes(within, between.as_ref(), count)?.axes;
@@ -128,7 +143,8 @@ impl<'a> PaperBooster<'a> {
         let project = |axis: &Axis| -> Vec<f32> {
             self.examples.blocks.par_iter().flat_map_iter(|block| axis.project(block)).collect()
         };
-        let (_, mean, variance) = moments(project(axis).into_iter().zip(self.weights.iter().copied()));
+        let (_, mean, variance) =
+            moments(project(axis).into_iter().zip(self.weights.iter().copied()));
         let scale = BINS as f64 / 6.0 / variance.sqrt().max(1e-3);
         axis.weights.iter_mut().for_each(|weight| *weight *= scale as f32);
         axis.offset = (BINS as f64 / 2.0 - scale * mean) as f32;
@@ -138,7 +154,9 @@ impl<'a> PaperBooster<'a> {
     /// Step 3c: `log p(y | k)` for each class, times `P(k)` if `with_prior`.
     fn marginals(&self, coordinates: &[f32], with_prior: bool) -> Vec<f32> {
         let mut members = vec![Vec::new(); self.examples.class_count];
-        for ((&y, &weight), &code) in coordinates.iter().zip(&self.weights).zip(&self.examples.codes) {
+        for ((&y, &weight), &code) in
+            coordinates.iter().zip(&self.weights).zip(&self.examples.codes)
+        {
             members[code as usize].push((y, weight));
         }
         let table = |members: &Vec<(f32, f64)>| {

@@ -20,7 +20,11 @@ pub(super) struct Selection {
 }
 
 /// Checks the labels and weights of `count` samples, and gives the classes in sorted order.
-pub(super) fn sorted_classes(count: usize, targets: &Targets, weights: Option<&[f64]>) -> Result<Classes> {
+pub(super) fn sorted_classes(
+    count: usize,
+    targets: &Targets,
+    weights: Option<&[f64]>,
+) -> Result<Classes> {
     let fail = |fault: String| Err(Error::Input(fault));
     if targets.codes.len() != count {
         return fail(format!("there are {count} samples but {} labels", targets.codes.len()));
@@ -41,10 +45,14 @@ pub(super) fn sorted_classes(count: usize, targets: &Targets, weights: Option<&[
     }
     let counts = |&place: &usize| weights.is_none_or(|weights| weights[place] > 0.0);
     let mut codes = (0..count).filter(counts).map(|place| targets.codes[place]);
-    let Some(first) = codes.next() else { return fail("there are no samples to learn from".into()) };
+    let Some(first) = codes.next() else {
+        return fail("there are no samples to learn from".into());
+    };
     if codes.all(|code| code == first) {
         let only = &targets.classes[first as usize];
-        return fail(format!("boosting needs two classes or more, but there is only one class: {only}"));
+        return fail(format!(
+            "boosting needs two classes or more, but there is only one class: {only}"
+        ));
     }
     let mut labels = targets.classes.to_vec();
     labels.sort_by(Label::order);
@@ -66,10 +74,12 @@ impl Selection {
         let weight = |place: usize| weights.map_or(1.0, |weights| weights[place]);
         let order = |&a: &usize, &b: &usize| code(a).cmp(&code(b)).then_with(|| compare(a, b));
 
-        let mut places: Vec<usize> = (0..targets.codes.len()).filter(|&place| weight(place) > 0.0).collect();
+        let mut places: Vec<usize> =
+            (0..targets.codes.len()).filter(|&place| weight(place) > 0.0).collect();
         places.par_sort_by(order);
         // A power of two, so that dividing by it rounds nothing and sums cannot overflow.
-        let unit = places.iter().map(|&place| weight(place)).fold(0.0, f64::max).log2().floor().exp2();
+        let unit =
+            places.iter().map(|&place| weight(place)).fold(0.0, f64::max).log2().floor().exp2();
         let (places, sums): (Vec<usize>, Vec<f64>) = (places.chunk_by(|a, b| order(a, b).is_eq()))
             .map(|equal| (equal[0], equal.iter().map(|&place| weight(place) / unit).sum::<f64>()))
             .unzip();
@@ -100,7 +110,9 @@ impl Selection {
         let [kept, held] = parts;
         *self = kept;
         if held.places.is_empty() {
-            return Err(Error::Input("early stopping needs a class with two samples or more".into()));
+            return Err(Error::Input(
+                "early stopping needs a class with two samples or more".into(),
+            ));
         }
         Ok(held)
     }

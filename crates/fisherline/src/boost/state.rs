@@ -35,7 +35,8 @@ impl BoostedLda {
             Encoder::Images(pictures) => InputFormat::Images(pictures.format.clone()),
         };
         let (settings, classes) = (self.settings.clone(), self.classes.clone());
-        let mut state = State::new(&Description { settings, classes, input, rounds: self.rounds() });
+        let mut state =
+            State::new(&Description { settings, classes, input, rounds: self.rounds() });
         if let Encoder::Table(Columns { centres, scales }) = &self.encoder {
             state.put("centres", &[centres.len()], centres.clone());
             state.put("scales", &[scales.len()], scales.clone());

@@ -15,16 +15,16 @@ pub(crate) struct Plane<'a> {
 }
 
 impl Plane<'_> {
-        /// The nearest pixel before a position, and how far past it the position is. Positions
-/// beyond the edges are reflected.
-        #[inline(always)]
-        pub fn locate(position: f32, side: usize) -> (i32, f32) {
-            let reflected = side as f32 - (side as f32 - position.abs()).abs();
-            let index = smaller(larger(reflected - 0.5, 0.0), (side - 1) as f32);
-            // SAFETY: `index` is not NaN, and lies between 0 and the side of an image.
-            let before: i32 = unsafe { index.to_int_unchecked() };
-            (before, index - before as f32)
-        }
+    /// The nearest pixel before a position, and how far past it the position is. Positions
+    /// beyond the edges are reflected.
+    #[inline(always)]
+    pub fn locate(position: f32, side: usize) -> (i32, f32) {
+        let reflected = side as f32 - (side as f32 - position.abs()).abs();
+        let index = smaller(larger(reflected - 0.5, 0.0), (side - 1) as f32);
+        // SAFETY: `index` is not NaN, and lies between 0 and the side of an image.
+        let before: i32 = unsafe { index.to_int_unchecked() };
+        (before, index - before as f32)
+    }
 }
 
 /// Maps a canvas onto an image, in coordinates where pixel `i` reaches from `i` to `i + 1`.
@@ -91,7 +91,10 @@ pub(crate) struct Lattice {
 
 impl Lattice {
     /// A canvas of `width` × `height` pixels, each row of which holds these pixel columns.
-    pub fn new((width, height): (usize, usize), columns: impl Iterator<Item = usize> + Clone) -> Self {
+    pub fn new(
+        (width, height): (usize, usize),
+        columns: impl Iterator<Item = usize> + Clone,
+    ) -> Self {
         let offset = |pixel: usize, side: usize| pixel as f32 + 0.5 - side as f32 / 2.0;
         let points = (0..height)
             .flat_map(|y| columns.clone().map(move |x| (offset(x, width), offset(y, height))));
@@ -113,9 +116,11 @@ impl Lattice {
                     let mut corners = [0_u32; BATCH];
                     let [mut across, mut down] = [[0.0; BATCH]; 2];
                     for (point, (x, y)) in xs.iter().zip(ys).take(BATCH).enumerate() {
-                        let position =
-                            |axis: usize| warp.centre[axis] + x * warp.right[axis] + y * warp.down[axis];
-                        let (column, row) = (Plane::locate(position(0), width), Plane::locate(position(1), height));
+                        let position = |axis: usize| {
+                            warp.centre[axis] + x * warp.right[axis] + y * warp.down[axis]
+                        };
+                        let (column, row) =
+                            (Plane::locate(position(0), width), Plane::locate(position(1), height));
                         corners[point] = row.0 as u32 * width as u32 + column.0 as u32;
                         (across[point], down[point]) = (column.1, row.1);
                     }
@@ -136,7 +141,8 @@ impl Lattice {
 /// Gives missing pixels the mean of the others, which makes weaker edges than black does.
 pub(crate) fn fill_missing(plane: &mut [f32], missing: &[bool]) {
     let present = missing.iter().filter(|&&missing| !missing).count();
-    let sum: f32 = plane.iter().zip(missing).filter(|(_, missing)| !**missing).map(|(v, _)| v).sum();
+    let sum: f32 =
+        plane.iter().zip(missing).filter(|(_, missing)| !**missing).map(|(v, _)| v).sum();
     for (value, _) in plane.iter_mut().zip(missing).filter(|(_, missing)| **missing) {
         *value = sum / present.max(1) as f32;
     }

@@ -40,17 +40,23 @@ pub(super) struct Band {
 
 impl Band {
     /// The bands that cover an image at the scales in a range.
-    pub fn covering(window: &Window, size: (usize, usize), scales: RangeInclusive<f32>) -> Vec<Self> {
+    pub fn covering(
+        window: &Window,
+        size: (usize, usize),
+        scales: RangeInclusive<f32>,
+    ) -> Vec<Self> {
         let ratio = (1.0 / 6.0_f32).exp2();
         let largest = scales.end().min(window.largest_scale(size)) * 1.001;
         let scales = std::iter::successors(Some(*scales.start()), |scale| Some(scale * ratio));
         let mut bands = Vec::new();
         for scale in scales.take_while(|&scale| scale <= largest) {
             let step = CELL as f32 * scale;
-            let [(columns, left), (rows, top)] = [(size.0, window.size[0]), (size.1, window.size[1])].map(|(side, own)| {
-                let steps = ((side as f32 - (1.0 - 2.0 * OVERHANG) * own * scale) / step) as usize;
-                (steps + 1, (side as f32 - steps as f32 * step) / 2.0)
-            });
+            let [(columns, left), (rows, top)] =
+                [(size.0, window.size[0]), (size.1, window.size[1])].map(|(side, own)| {
+                    let steps =
+                        ((side as f32 - (1.0 - 2.0 * OVERHANG) * own * scale) / step) as usize;
+                    (steps + 1, (side as f32 - steps as f32 * step) / 2.0)
+                });
             let height = rows.div_ceil(rows.div_ceil(BAND));
             bands.extend((0..rows).step_by(height).map(|row| Self {
                 first: Place { centre: [left, top + row as f32 * step], scale },
@@ -69,7 +75,10 @@ impl Band {
     pub fn place(&self, window: usize) -> Place {
         let Place { centre: [x, y], scale } = self.first;
         let offset = |cells: usize| (cells * CELL) as f32 * scale;
-        Place { centre: [x + offset(window % self.columns), y + offset(window / self.columns)], scale }
+        Place {
+            centre: [x + offset(window % self.columns), y + offset(window / self.columns)],
+            scale,
+        }
     }
 }
 
@@ -91,7 +100,13 @@ impl Cascade {
     }
 
     /// `starts` say where each tap of each round is for the band's first window.
-    fn scan_channels(&self, channels: &[f32], stride: usize, starts: &[u32], band: &Band) -> Vec<Hit> {
+    fn scan_channels(
+        &self,
+        channels: &[f32],
+        stride: usize,
+        starts: &[u32],
+        band: &Band,
+    ) -> Vec<Hit> {
         let mut hits = Vec::new();
         simd::dispatch(
             #[inline(always)]
@@ -118,7 +133,12 @@ impl Cascade {
 
     /// Scores neighbouring windows until all are dropped, and says whether any is left.
     #[inline(always)]
-    fn pass<const N: usize>(&self, values: &[f32], mut starts: &[u32], scores: &mut [[f32; N]; 1]) -> bool {
+    fn pass<const N: usize>(
+        &self,
+        values: &[f32],
+        mut starts: &[u32],
+        scores: &mut [[f32; N]; 1],
+    ) -> bool {
         for (round, &threshold) in self.rounds.iter().zip(&self.thresholds) {
             let axis = &round.axes[0];
             let own;

@@ -30,7 +30,8 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
         let own = window.rectangle(hit.place);
         let covers = |&group: &usize| {
             let other = groups[group].rectangle;
-            own.overlap(other) > same || own.shared_area(other) > inside * own.area().min(other.area())
+            own.overlap(other) > same
+                || own.shared_area(other) > inside * own.area().min(other.area())
         };
         let nearby = tiles(own).filter_map(|tile| by_tile.get(&tile)).flatten().copied();
         let Some(group) = nearby.filter(covers).min() else {
@@ -49,7 +50,10 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
     }
     let mean = |Group { best: Hit { place, score }, weight, offsets, .. }: Group| {
         let [x, y, scale] = offsets.map(|sum| sum / weight);
-        let place = Place { centre: [place.centre[0] + x, place.centre[1] + y], scale: place.scale + scale };
+        let place = Place {
+            centre: [place.centre[0] + x, place.centre[1] + y],
+            scale: place.scale + scale,
+        };
         Hit { place, score: score + support * heat * weight.ln() }
     };
     let mut merged: Vec<Hit> = groups.into_iter().map(mean).collect();

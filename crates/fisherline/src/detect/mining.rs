@@ -48,8 +48,11 @@ impl<'a> Backgrounds<'a> {
         if held.is_empty() {
             for image in &mut kept {
                 let (width, height) = size(image);
-                let cut = width - (width / HELD_BACK).max(window.size[0].ceil() as usize).min(width / 2);
-                let part = |left: usize, width| crop(image, Region { left: left as i64, top: 0, width, height });
+                let cut =
+                    width - (width / HELD_BACK).max(window.size[0].ceil() as usize).min(width / 2);
+                let part = |left: usize, width| {
+                    crop(image, Region { left: left as i64, top: 0, width, height })
+                };
                 held.push(part(cut, width - cut)?);
                 *image = part(0, cut)?;
             }
@@ -91,11 +94,18 @@ impl<'a> Backgrounds<'a> {
 
         let cut_out = |drawn: &[(f32, usize, Place)]| {
             let pyramid = Pyramid::new(&self.images[drawn[0].1], self.frame)?;
-            Ok(drawn.iter().map(|(_, _, place)| self.window.canvas(&pyramid, place.warp())).collect())
+            Ok(drawn
+                .iter()
+                .map(|(_, _, place)| self.window.canvas(&pyramid, place.warp()))
+                .collect())
         };
-        let canvases: Vec<Vec<Vec<f32>>> = drawn.par_chunk_by(|a, b| a.1 == b.1).map(cut_out).collect::<Result<_>>()?;
+        let canvases: Vec<Vec<Vec<f32>>> =
+            drawn.par_chunk_by(|a, b| a.1 == b.1).map(cut_out).collect::<Result<_>>()?;
         let canvases: Vec<Vec<f32>> = canvases.into_iter().flatten().collect();
-        Ok((canvases.par_chunks(LANES).map(|canvases| self.window.encode(canvases)).collect(), drawn.len()))
+        Ok((
+            canvases.par_chunks(LANES).map(|canvases| self.window.encode(canvases)).collect(),
+            drawn.len(),
+        ))
     }
 
     /// The scores of everything that a detector with this cascade finds.
@@ -106,10 +116,13 @@ impl<'a> Backgrounds<'a> {
             self.drop_hidden(image, &mut hits);
             let mut probes = any_windows(&bands, 1000, &mut ChaCha8Rng::seed_from_u64(0));
             self.drop_hidden(image, &mut probes);
-            let windows = bands.iter().map(Band::windows).sum::<usize>() as f64 * probes.len() as f64 / 1000.0;
+            let windows = bands.iter().map(Band::windows).sum::<usize>() as f64
+                * probes.len() as f64
+                / 1000.0;
             Ok((merge(self.window, hits), windows))
         };
-        let (hits, windows): (Vec<_>, Vec<f64>) = self.map("setting the threshold", progress, scan)?.into_iter().unzip();
+        let (hits, windows): (Vec<_>, Vec<f64>) =
+            self.map("setting the threshold", progress, scan)?.into_iter().unzip();
         let windows: f64 = windows.iter().sum();
         if windows < 1.0 {
             return Err(self.too_small());
@@ -130,7 +143,11 @@ impl<'a> Backgrounds<'a> {
     fn bands(&self, image: &Image, phase: f32) -> Vec<Band> {
         let finest = (image.shape().pixels() as f32 / self.most_pixels).sqrt().max(1.0);
         let largest = self.window.largest_scale(size(image));
-        Band::covering(self.window, size(image), (finest * phase).min(largest.max(1.0))..=f32::INFINITY)
+        Band::covering(
+            self.window,
+            size(image),
+            (finest * phase).min(largest.max(1.0))..=f32::INFINITY,
+        )
     }
 
     /// Drops the windows that touch a missing pixel.
@@ -146,7 +163,9 @@ impl<'a> Backgrounds<'a> {
         }
         hits.retain(|hit| {
             let [columns, rows] = self.window.rectangle(hit.place).pixels(width, height);
-            let above = |y: usize| integral[y * (width + 1) + columns.end] - integral[y * (width + 1) + columns.start];
+            let above = |y: usize| {
+                integral[y * (width + 1) + columns.end] - integral[y * (width + 1) + columns.start]
+            };
             above(rows.end) == above(rows.start)
         });
     }
@@ -177,7 +196,8 @@ fn any_windows(bands: &[Band], count: usize, random: &mut ChaCha8Rng) -> Vec<Hit
     let draw = |_| {
         let mut window = random.random_range(0..total.max(1));
         bands.iter().find_map(|band| {
-            let hit = (window < band.windows()).then(|| Hit { place: band.place(window), score: 0.0 });
+            let hit =
+                (window < band.windows()).then(|| Hit { place: band.place(window), score: 0.0 });
             window = window.saturating_sub(band.windows());
             hit
         })

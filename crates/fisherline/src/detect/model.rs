@@ -75,7 +75,8 @@ impl Detector {
     pub fn threshold(&self, shape: Shape, options: &ScanOptions) -> Result<f32> {
         let allowed = options.false_alarms.unwrap_or(self.settings.false_alarms);
         Error::check_setting(allowed > 0.0, "false_alarms", "must be above 0")?;
-        let bands = Band::covering(&self.window, (shape.width, shape.height), self.scales(options)?);
+        let bands =
+            Band::covering(&self.window, (shape.width, shape.height), self.scales(options)?);
         Ok(self.alarms.threshold(allowed, bands.iter().map(Band::windows).sum()))
     }
 

@@ -50,7 +50,8 @@ impl Pyramid {
     /// pixels are `scale` pixels apart. It equals [`sample`](Self::sample), a row at a time.
     pub fn canvas(&self, grid: Grid, origin: [f32; 2], scale: f32) -> Vec<f32> {
         let (Plane { values, width, height }, factor) = self.octave(scale);
-        let position = |axis: usize, pixel: usize| (origin[axis] + (pixel as f32 + 0.5) * scale) / factor;
+        let position =
+            |axis: usize, pixel: usize| (origin[axis] + (pixel as f32 + 0.5) * scale) / factor;
         let columns: Vec<(i32, f32)> =
             grid.pixel_columns().map(|x| Plane::locate(position(0, x), width)).collect();
         let mut canvas = vec![0.0; grid.stride() * grid.size().1];
@@ -80,7 +81,8 @@ impl Pyramid {
 fn halve(values: &[f32], width: usize) -> Vec<f32> {
     let mut halved = Vec::with_capacity(values.len() / 4 + values.len() / width + width);
     for rows in values.chunks(2 * width) {
-        let (upper, lower) = (rows[..width].as_chunks::<2>(), rows[rows.len() - width..].as_chunks::<2>());
+        let (upper, lower) =
+            (rows[..width].as_chunks::<2>(), rows[rows.len() - width..].as_chunks::<2>());
         halved.extend(upper.0.iter().zip(lower.0).map(|([a, b], [c, d])| 0.25 * (a + b + c + d)));
         halved.extend(upper.1.iter().zip(lower.1).map(|(a, c)| 0.5 * (a + c)));
     }

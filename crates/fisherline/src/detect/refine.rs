@@ -23,7 +23,9 @@ pub(super) struct Refiner {
 /// What a refiner should predict for a view of an object that is at `truth`.
 pub(super) fn correction(view: Warp, truth: Place) -> [f32; 3] {
     let gap = [0, 1].map(|axis| truth.centre[axis] - view.centre[axis]);
-    let along = |step: [f32; 2]| (gap[0] * step[0] + gap[1] * step[1]) / (step[0].powi(2) + step[1].powi(2));
+    let along = |step: [f32; 2]| {
+        (gap[0] * step[0] + gap[1] * step[1]) / (step[0].powi(2) + step[1].powi(2))
+    };
     let area = (view.right[0] * view.down[1] - view.right[1] * view.down[0]).abs();
     [along(view.right), along(view.down), (truth.scale / area.sqrt()).ln()]
 }
@@ -47,7 +49,10 @@ impl Refiner {
         let mut columns = Mat::<f32>::zeros(features + 3, count);
         columns.par_col_iter_mut().enumerate().for_each(|(sample, column)| {
             let values = blocks[sample / LANES].iter().map(|lanes| lanes[sample % LANES]);
-            column.iter_mut().zip(values.chain(corrections[sample])).for_each(|(out, value)| *out = value);
+            column
+                .iter_mut()
+                .zip(values.chain(corrections[sample]))
+                .for_each(|(out, value)| *out = value);
         });
         let statistics = ClassStatistics::from_rows(columns.transpose(), &vec![0; count], None, 1);
         let (scatter, mean) = (statistics.within_scatter(), statistics.means());
@@ -56,17 +61,22 @@ impl Refiner {
         let ridge = 0.1 * system.diagonal().column_vector().sum() / features as f64 + 1e-3;
         (0..features).for_each(|index| system[(index, index)] += ridge);
         let mut weights = scatter.submatrix(0, features, features, 3).to_owned();
-        Cholesky::new(system).ok_or(Error::Numerical("the scatter of the crops"))?.solve(weights.as_mut());
+        Cholesky::new(system)
+            .ok_or(Error::Numerical("the scatter of the crops"))?
+            .solve(weights.as_mut());
         let at_mean = multiply(weights.transpose(), mean.subrows(0, features));
-        let offsets = [0, 1, 2].map(|index| (mean[(features + index, 0)] - at_mean[(index, 0)]) as f32);
-        let weights: Vec<f32> = weights.col_iter().flat_map(|column| column.iter().map(|&w| w as f32)).collect();
+        let offsets =
+            [0, 1, 2].map(|index| (mean[(features + index, 0)] - at_mean[(index, 0)]) as f32);
+        let weights: Vec<f32> =
+            weights.col_iter().flat_map(|column| column.iter().map(|&w| w as f32)).collect();
         Ok(Self::new(&weights, &offsets))
     }
 
     pub fn refine(&self, window: &Window, pyramid: &Pyramid, places: &mut [Place]) {
         for _ in 0..2 {
             let views: Vec<_> = places.iter().map(|place| (pyramid, place.warp())).collect();
-            for (block, places) in window.encode_views(&views).iter().zip(places.chunks_mut(LANES)) {
+            for (block, places) in window.encode_views(&views).iter().zip(places.chunks_mut(LANES))
+            {
                 let corrections = self.axes.each_ref().map(|axis| axis.project(block));
                 for (lane, place) in places.iter_mut().enumerate() {
                     for (axis, shifts) in corrections[..2].iter().enumerate() {

@@ -39,10 +39,16 @@ struct Crops<'a> {
 
 impl Crops<'_> {
     /// `count` views that take turns at the crops and their mirror images.
-    fn views(&self, count: usize, jitter: Jitter, random: &mut ChaCha8Rng) -> Vec<(&Pyramid, Warp)> {
+    fn views(
+        &self,
+        count: usize,
+        jitter: Jitter,
+        random: &mut ChaCha8Rng,
+    ) -> Vec<(&Pyramid, Warp)> {
         let crops = self.pyramids.len();
         let view = |index: usize| {
-            let pyramid = &self.pyramids[if count < crops { index * crops / count } else { index % crops }];
+            let pyramid =
+                &self.pyramids[if count < crops { index * crops / count } else { index % crops }];
             let warp = self.window.on_crop(pyramid.size()).warp();
             let is_mirrored = self.mirror && (index % crops + index / crops) % 2 == 1;
             (pyramid, if is_mirrored { warp.mirrored() } else { warp }.jittered(jitter, random))
@@ -56,7 +62,12 @@ impl DetectorSettings {
     ///
     /// No window that touches a missing pixel of a background is used, so a photograph can serve
     /// once [`without_boxes`](super::without_boxes) has hidden its objects. Colour is ignored.
-    pub fn fit(&self, positives: &[Image], backgrounds: &[Image], progress: &dyn Progress) -> Result<Detector> {
+    pub fn fit(
+        &self,
+        positives: &[Image],
+        backgrounds: &[Image],
+        progress: &dyn Progress,
+    ) -> Result<Detector> {
         self.check()?;
         if positives.is_empty() || backgrounds.is_empty() {
             let lacking = if positives.is_empty() { "crops of the object" } else { "backgrounds" };
@@ -65,7 +76,12 @@ impl DetectorSettings {
         threads::install(|| self.fit_on_pool(positives, backgrounds, progress))
     }
 
-    fn fit_on_pool(&self, positives: &[Image], backgrounds: &[Image], progress: &dyn Progress) -> Result<Detector> {
+    fn fit_on_pool(
+        &self,
+        positives: &[Image],
+        backgrounds: &[Image],
+        progress: &dyn Progress,
+    ) -> Result<Detector> {
         let window = match self.window {
             Some((width, height)) => Window::new([width as f32, height as f32])?,
             None => Window::for_crops(positives)?,
@@ -75,14 +91,19 @@ impl DetectorSettings {
         let random = &mut ChaCha8Rng::seed_from_u64(self.seed);
         let [searched, held] = Backgrounds::split(backgrounds, &window, &frame, random)?;
         let pyramids = positives.par_iter().map(|crop| Pyramid::new(crop, &frame));
-        let crops = Crops { pyramids: pyramids.collect::<Result<_>>()?, window: &window, mirror: self.mirror };
+        let crops = Crops {
+            pyramids: pyramids.collect::<Result<_>>()?,
+            window: &window,
+            mirror: self.mirror,
+        };
 
         let cascade = self.train_cascade(&crops, &searched, random, progress)?;
         let alarms = held.alarms(&cascade, progress)?;
 
         let jitter = Jitter { shift: 2.0_f32, turn: 0.05, zoom: 0.12_f32, stretch: 0.02 };
         let views = crops.views((positives.len() * 16).clamp(3000, 12_000), jitter, random);
-        let corrections = views.iter().map(|&(crop, view)| correction(view, window.on_crop(crop.size())));
+        let corrections =
+            views.iter().map(|&(crop, view)| correction(view, window.on_crop(crop.size())));
         let refiner = Refiner::fit(&window.encode_views(&views), &corrections.collect::<Vec<_>>())?;
 
         let trained_on = (positives.len(), backgrounds.len());
@@ -102,10 +123,16 @@ impl DetectorSettings {
         let views = (count * 16).clamp(3000, 27000);
         let jitter = Jitter { shift: 1.2_f32, turn: 0.15_f32, zoom: 0.08_f32, stretch: 0.08_f32 };
         let mut examples = Examples { class_count: 2, ..Examples::default() };
-        examples.extend(window.encode_views(&crops.views(views, jitter, random)), vec![(1, 1.0); views]);
+        examples.extend(
+            window.encode_views(&crops.views(views, jitter, random)),
+            vec![(1, 1.0); views],
+        );
         let fresh = window.encode_views(&crops.views(64 * LANES, jitter, random));
         let side = (window.size[0] * window.size[1]).sqrt();
-        let neighbourhood = Neighbourhood::Masked { layout: window.layout(), sigmas: (0.05_f32 * side, 0.3_f32 * side) };
+        let neighbourhood = Neighbourhood::Masked {
+            layout: window.layout(),
+            sigmas: (0.05_f32 * side, 0.3_f32 * side),
+        };
 
         let mut cascade = Cascade::default();
         let mut negatives = 0;
@@ -124,7 +151,8 @@ impl DetectorSettings {
             let mut rounds = cascade.rounds;
             rounds.truncate(1000000);
             let tuning = TUNING;
-            let mut booster = LocalBooster::new(&examples, &neighbourhood, tuning, &rounds, random.random());
+            let mut booster =
+                LocalBooster::new(&examples, &neighbourhood, tuning, &rounds, random.random());
             while rounds.len() < length {
                 // Every window meets the first rounds, so they are worth a longer search.
                 booster.tuning.candidates = tuning.candidates.max(128 / (rounds.len() + 2));
@@ -152,7 +180,10 @@ fn rejection_thresholds(rounds: &[Round], fresh: &[Block]) -> Vec<f32> {
         let least = *scores.to_vec().select_nth_unstable_by(lost, f32::total_cmp).1;
         // The rounds have seen these crops, and score other objects lower.
         let threshold = (least - 0.0_f32).min(-2.0_f32);
-        scores.iter_mut().filter(|score| **score < threshold).for_each(|score| *score = f32::NEG_INFINITY);
+        scores
+            .iter_mut()
+            .filter(|score| **score < threshold)
+            .for_each(|score| *score = f32::NEG_INFINITY);
         threshold
     };
     rounds.iter().enumerate().map(threshold).collect()

@@ -39,7 +39,8 @@ pub(super) struct Window {
 
 impl Window {
     pub fn new(size: [f32; 2]) -> Result<Self> {
-        let fits = size.iter().all(|side| (8.0..=256.0).contains(side)) && size[0] * size[1] <= 4096.0;
+        let fits =
+            size.iter().all(|side| (8.0..=256.0).contains(side)) && size[0] * size[1] <= 4096.0;
         let limits = "must have sides of 8 to 256 pixels, and at most 4,096 pixels in all";
         Error::check_setting(fits, "window", limits)?;
         let grid = Grid::covering(size[0], size[1], CELL);
@@ -51,7 +52,8 @@ impl Window {
     pub fn for_crops(crops: &[Image]) -> Result<Self> {
         let median = |measure: fn(f32, f32) -> f32| {
             let shapes = crops.iter().map(Image::shape);
-            let mut values: Vec<f32> = shapes.map(|shape| measure(shape.width as f32, shape.height as f32)).collect();
+            let mut values: Vec<f32> =
+                shapes.map(|shape| measure(shape.width as f32, shape.height as f32)).collect();
             *values.select_nth_unstable_by(crops.len() / 2, f32::total_cmp).1
         };
         let aspect = median(|width, height| width / height).clamp(1.0 / 30.0, 30.0);
@@ -95,7 +97,12 @@ impl Window {
     pub fn encode(&self, canvases: &[Vec<f32>]) -> Block {
         let (inner, outer) = (self.grid, surround(self.grid));
         let mut all = Block::zeros(outer.rows * CHANNELS * outer.columns);
-        outer.channels(Block::interleave(canvases).as_flattened(), LANES, CHANNELS, all.as_flattened_mut());
+        outer.channels(
+            Block::interleave(canvases).as_flattened(),
+            LANES,
+            CHANNELS,
+            all.as_flattened_mut(),
+        );
         let mut block = Block::zeros(inner.rows * CHANNELS * inner.columns);
         let lines = all.chunks(outer.columns).skip(REACH * CHANNELS);
         for (out, line) in block.chunks_mut(inner.columns).zip(lines) {
@@ -107,7 +114,12 @@ impl Window {
     /// The features of any number of views.
     pub fn encode_views(&self, views: &[(&Pyramid, Warp)]) -> Vec<Block> {
         let encode = |views: &[(&Pyramid, Warp)]| {
-            self.encode(&views.iter().map(|&(pyramid, warp)| self.canvas(pyramid, warp)).collect::<Vec<_>>())
+            self.encode(
+                &views
+                    .iter()
+                    .map(|&(pyramid, warp)| self.canvas(pyramid, warp))
+                    .collect::<Vec<_>>(),
+            )
         };
         threads::install(|| views.par_chunks(LANES).map(encode).collect())
     }
