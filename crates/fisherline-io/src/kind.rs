@@ -45,7 +45,7 @@ impl InputKind {
         let signature = Signature::of_file(path)?;
         Ok(match signature {
             Signature::Image(_) | Signature::ForeignImage(_) => Self::Image,
-            Signature::Video => Self::Video,
+            Signature::Video(_) => Self::Video,
             Signature::Model => Self::Model,
             _ if array::is_array_file(path)? => array::Arrays::open(path)?.kind()?,
             Signature::Unknown if has_picture_extension(path) => Self::Image,

@@ -12,7 +12,8 @@ pub(crate) enum Signature {
     Image(ImageFormat),
     /// A picture in the named format, for which there is no decoder here.
     ForeignImage(&'static str),
-    Video,
+    /// A container that holds its own frames, by ffmpeg's name for it.
+    Video(&'static str),
     Npy,
     Zip,
     Model,
@@ -61,11 +62,19 @@ impl Signature {
             _ if has(0, b"\x93NUMPY") => Self::Npy,
             _ if any(0, &[b"PK\x03\x04", b"PK\x05\x06"]) => Self::Zip,
             _ if has(8, br#"{"__metadata__""#) => Self::Model,
-            [0, _, _, _, ..] if any(4, &[b"ftyp", b"moov", b"mdat", b"wide"]) => Self::Video,
-            _ if has(0, b"RIFF") && has(8, b"AVI ") => Self::Video,
-            _ if any(0, &[b"\x1a\x45\xdf\xa3", b"FLV\x01", b"OggS\0", b"YUV4MPEG2"]) => Self::Video,
-            _ if any(0, &[b"\x30\x26\xb2\x75", b"\0\0\x01\xba", b"\0\0\0\x01"]) => Self::Video,
-            _ if start.contains(&0) && (packets(0, 188) || packets(4, 192)) => Self::Video,
+            [0, ..] if any(4, &[b"ftyp", b"moov", b"mdat", b"wide"]) => Self::Video("mov"),
+            [0x1a, 0x45, 0xdf, 0xa3, ..] => Self::Video("matroska"),
+            [0x30, 0x26, 0xb2, 0x75, ..] => Self::Video("asf"),
+            [0, 0, 1, 0xba, ..] => Self::Video("mpeg"),
+            [0, 0, 0, 1, 0x40, ..] => Self::Video("hevc"),
+            [0, 0, 0, 1, ..] => Self::Video("h264"),
+            _ if has(0, b"RIFF") && has(8, b"AVI ") => Self::Video("avi"),
+            _ if has(0, b"FLV\x01") => Self::Video("flv"),
+            _ if has(0, b"OggS\0") => Self::Video("ogg"),
+            _ if has(0, b"YUV4MPEG2") => Self::Video("yuv4mpegpipe"),
+            _ if start.contains(&0) && (packets(0, 188) || packets(4, 192)) => {
+                Self::Video("mpegts")
+            }
             _ => Self::Unknown,
         }
     }

@@ -1,7 +1,6 @@
 //! Video frames, decoded by the user's `ffmpeg`.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -13,10 +12,8 @@ use image::codecs::pnm::PnmDecoder;
 
 use super::decode::{damaged, simplify};
 use crate::error::{At, refuse};
+use crate::signature::Signature;
 use crate::{Cause, Result, limits};
-
-/// Containers that hold their own frames. Playlists and scripts would open other files.
-const CONTAINERS: &str = "mov,matroska,avi,flv,ogg,asf,mpeg,mpegts,yuv4mpegpipe,h264,hevc";
 
 /// The frames of a video file, in order and upright. Damage is reported after the last good frame.
 #[derive(Debug)]
@@ -35,13 +32,16 @@ impl Video {
     }
 
     fn start(path: &Path) -> Result<Self, Cause> {
-        File::open(path)?;
+        // ffmpeg is not left to guess, since it would follow a playlist to other files.
+        let Signature::Video(container) = Signature::of_file(path)? else {
+            refuse!("it is not a video in a container that can be read, such as MP4, MKV or AVI");
+        };
         // With the prefix, no name can pass for an option or an address.
         let mut input = OsString::from("file:");
         input.push(path);
         let started = Command::new("ffmpeg")
             .args(["-nostdin", "-loglevel", "error", "-protocol_whitelist", "file"])
-            .args(["-format_whitelist", CONTAINERS, "-max_pixels", &limits::PIXELS.to_string()])
+            .args(["-f", container, "-max_pixels", &limits::PIXELS.to_string()])
             .arg("-i")
             .arg(input)
             // Timed anew at an even rate, each frame comes out once, in any version of ffmpeg.

@@ -22,6 +22,8 @@ pub(super) struct Block {
     pub text: Vec<u8>,
     /// The number of its first line, from 1.
     pub line: usize,
+    /// No more rows than this are in it.
+    pub lines: usize,
     pub is_last: bool,
 }
 
@@ -60,7 +62,7 @@ impl Blocks {
             encoding: None,
         };
         blocks.read_more(FIRST_BYTES)?;
-        if blocks.pending.iter().take(64).any(|&byte| byte == 0) {
+        if blocks.pending.iter().take(64).filter(|&&byte| byte == 0).count() > 1 {
             refuse!(
                 "it is not a table that can be read: CSV or TSV (in UTF-8, or in UTF-16 with a \
                  byte-order mark), xlsx, npy or npz"
@@ -129,7 +131,8 @@ impl Blocks {
         let rest = self.pending.split_off(length);
         let text = std::mem::replace(&mut self.pending, rest);
         let lines = count_lines(&text);
-        let block = Block { text: self.decode(text)?, line: self.line, is_last: self.has_ended };
+        let block =
+            Block { text: self.decode(text)?, line: self.line, lines, is_last: self.has_ended };
         self.line += lines;
         self.block_bytes = (length / lines * ROWS).clamp(*BYTES.start(), *BYTES.end());
         Ok(Some(block))

@@ -18,6 +18,10 @@ pub enum DecimalMark {
 impl DecimalMark {
     /// The mark that the numbers in `columns` show; `None` if they show both or leave it open.
     pub(crate) fn of(head: &Head, layout: &Layout, columns: &[usize]) -> Option<Self> {
+        let mut cells = head.samples(layout).flat_map(|row| &row.cells);
+        if head.separator != b';' && !cells.any(|cell| cell.contains(',')) {
+            return Some(Self::Point);
+        }
         let (mut point, mut comma, mut has_comma) = (false, false, false);
         for row in head.samples(layout) {
             for cell in columns.iter().map(|&column| row.cell(column)) {
@@ -37,13 +41,33 @@ impl DecimalMark {
         }
     }
 
+    pub(super) fn byte(self) -> u8 {
+        if self == Self::Point { b'.' } else { b',' }
+    }
+
+    /// The number, if `cell` is one with this mark and nothing else.
+    pub(super) fn read_plain(self, cell: &[u8]) -> Option<f64> {
+        if self == Self::Point {
+            return fast_float2::parse(cell).ok();
+        }
+        let mut buffer = [0; 32];
+        let swapped = buffer.get_mut(..cell.len())?;
+        for (to, &from) in swapped.iter_mut().zip(cell) {
+            *to = match from {
+                b',' => b'.',
+                b'.' => return None,
+                other => other,
+            };
+        }
+        fast_float2::parse(swapped).ok()
+    }
+
     /// The number, if `cell` is one with this mark and with thousands grouped or not.
     fn read(self, cell: &str) -> Option<f64> {
         let (mark, grouping) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        if !cell.contains(grouping)
-            && let Ok(number) = fast_float2::parse(cell)
-        {
-            return Some(number);
+        let plain = self.read_plain(cell.as_bytes());
+        if plain.is_some() || cell.starts_with(char::is_alphabetic) {
+            return plain;
         }
         let plain: String = match cell.is_ascii() {
             true => cell.to_owned(),
@@ -118,6 +142,11 @@ pub(crate) fn number(cell: &str, mark: Option<DecimalMark>) -> Result<f64, Strin
     }
 }
 
+/// A space that does not break looks like any other, and must not make another class.
+fn plain_space(letter: char) -> char {
+    if matches!(letter, '\u{a0}' | '\u{202f}') { ' ' } else { letter }
+}
+
 /// The label in `cell`. `3` and `3.0` are the number 3, but `03` stays as it is written.
 pub(crate) fn label(cell: &str) -> Result<Label, String> {
     if is_missing(cell) {
@@ -132,7 +161,7 @@ pub(crate) fn label(cell: &str) -> Result<Label, String> {
     Ok(match (cell, integer.or_else(with_fraction)) {
         (_, Some(number)) => Label::Integer(number),
         ("True" | "False", _) => Label::Bool(cell == "True"),
-        _ => Label::Text(cell.nfc().collect()),
+        _ => Label::Text(cell.nfc().map(plain_space).collect()),
     })
 }
 

@@ -8,6 +8,9 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memrchr};
 
+/// The last that fits wins: commas also turn up inside numbers, where the others cannot.
+const SEPARATORS: [u8; 4] = *b",|;\t";
+
 /// A place in text that ends with a line feed.
 pub(super) struct Cursor<'a> {
     pub text: &'a [u8],
@@ -35,9 +38,13 @@ impl<'a> Cell<'a> {
 
     /// The cell's content, without surrounding spaces.
     pub fn text(self) -> Cow<'a, str> {
+        let is_blank =
+            |letter: char| letter.is_whitespace() || "\0\u{200b}\u{feff}".contains(letter);
         match String::from_utf8_lossy(self.bytes) {
-            Cow::Borrowed(text) if !(self.is_quoted && text.contains('"')) => text.trim().into(),
-            text => text.trim().replace("\"\"", "\"").into(),
+            Cow::Borrowed(text) if !(self.is_quoted && text.contains('"')) => {
+                text.trim_matches(is_blank).into()
+            }
+            text => text.trim_matches(is_blank).replace("\"\"", "\"").into(),
         }
     }
 }
@@ -78,7 +85,8 @@ impl<'a> Cursor<'a> {
                 .all(|piece| matches!(piece, b"" | b"\"\"" | b"\xc2\xa0" | b"\x1a"));
             let is_comment = match line {
                 [b'#', b' ', ..] if self.separator == b' ' => true,
-                [b'#', ..] => !line.contains(&self.separator),
+                // Markdown's fence, pasted along with a table.
+                [b'#', ..] | [b'`', b'`', b'`', ..] => !line.contains(&self.separator),
                 _ => false,
             };
             if !is_empty && (keep_comments || !is_comment) {
@@ -142,10 +150,12 @@ pub(super) fn find_separator(text: &[u8]) -> u8 {
         while rows < 100 && cursor.find_row(false) {
             let is_numeric =
                 matches!(text[cursor.at..].trim_ascii_start(), [b'-' | b'0'..=b'9', ..]);
-            let (mut width, mut filled) = (0, 0);
+            let (mut width, mut filled, mut splits_quotes) = (0, 0, false);
             while let Ok(cell) = cursor.cell() {
                 width += 1;
                 filled += usize::from(!cell.bytes.is_empty());
+                let opens_cell = |pair: &[u8]| SEPARATORS.contains(&pair[0]) && pair[1] == b'"';
+                splits_quotes |= !cell.is_quoted && cell.bytes.windows(2).any(opens_cell);
                 if cell.ends_row {
                     break;
                 }
@@ -153,6 +163,7 @@ pub(super) fn find_separator(text: &[u8]) -> u8 {
             rows += 1;
             // Spaces separate only numbers; in a list of paths they are part of the names.
             match separator {
+                _ if splits_quotes => {}
                 b' ' => widths.extend((is_numeric && filled > 1).then_some(filled)),
                 _ => widths.extend((width > 1).then_some(width)),
             }
@@ -160,8 +171,7 @@ pub(super) fn find_separator(text: &[u8]) -> u8 {
         widths.sort_unstable();
         (widths.chunk_by(usize::eq).map(<[_]>::len).max().unwrap_or(0), rows)
     };
-    // The last of equals wins: commas also turn up inside numbers, where the others cannot.
-    let candidates = b",|;\t".map(|separator| (separator, agreement(separator)));
+    let candidates = SEPARATORS.map(|separator| (separator, agreement(separator)));
     let (best, (agreeing, rows)) =
         candidates.into_iter().max_by_key(|(_, (agreeing, _))| *agreeing).expect("there are four");
     match agreeing {

@@ -117,16 +117,19 @@ impl Layout {
             let adjoins = first.is_some_and(|first| rows[first].line - row.line == first - index);
             is_candidate.then_some((distinct, adjoins, std::cmp::Reverse(index)))
         });
+        let is_data = |row: &Row| pattern.is_broad(row) && !row.cell(0).starts_with("# ");
         let header = match (candidates.max(), first) {
             (Some((.., std::cmp::Reverse(index))), _) => Some(index),
-            (None, Some(first)) if !pattern.recurs(&rows[first], &rows[first + 1..]) => {
+            (None, Some(first))
+                if !above.iter().any(is_data)
+                    && !pattern.recurs(&rows[first], &rows[first + 1..]) =>
+            {
                 is_header(&rows[first])?.then_some(first)
             }
             _ => None,
         };
 
         let mut notices = Vec::new();
-        let is_data = |row: &Row| pattern.is_broad(row) && !row.cell(0).starts_with("# ");
         let top = header.or_else(|| rows.iter().position(is_data)).unwrap_or(0);
         let is_title =
             |row: &&Row| !row.cell(0).starts_with('#') && !row.cell(0).starts_with("sep=");

@@ -4,6 +4,8 @@
 //! and the header), [`roles`] (features, labels, IDs) and [`parse`] (numbers). Manifests and
 //! tables of boxes share the first three.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod blocks;
 pub(crate) mod cells;
 mod cursor;
@@ -12,6 +14,7 @@ mod layout;
 mod options;
 mod parse;
 mod roles;
+mod scan;
 mod source;
 mod text;
 mod workbook;

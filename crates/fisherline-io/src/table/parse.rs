@@ -1,14 +1,13 @@
 //! From a block of text to samples. This is where the time goes.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use fisherline::Targets;
-use memchr::memmem;
 
-use super::blocks::{Block, count_lines};
+use super::blocks::Block;
 use super::cursor::{Cell, Cursor, OpenQuote};
 use super::roles::Role;
+use super::scan::{LONGEST_RUN, Scan};
 use super::{DecimalMark, Layout, Table, cells};
 use crate::Cause;
 use crate::error::quoted;
@@ -27,7 +26,7 @@ pub(super) struct Parser {
 #[derive(Default)]
 struct Coded<'a> {
     targets: Targets,
-    code_of_cell: HashMap<&'a [u8], u32>,
+    code_of_cell: HashMap<&'a [u8], u32, foldhash::fast::RandomState>,
 }
 
 impl<'a> Coded<'a> {
@@ -48,15 +47,12 @@ impl<'a> Coded<'a> {
 impl Parser {
     pub fn parse(&self, block: &Block) -> Result<Table, Cause> {
         let text = &block.text[..];
-        let digits = self.with_decimal_points(text);
         let mut cursor = Cursor::new(text, self.separator);
-        let most_values = (count_lines(text) * self.width).min(text.len() / 2);
+        let (mut scan, runs) = (Scan::new(self.separator, self.mark), run_lengths(&self.roles));
+        let most_values = (block.lines * self.width).min(text.len() / 2);
         let mut values = Vec::with_capacity(most_values);
         let (mut labels, mut groups, mut weights) =
             (Coded::default(), Coded::default(), Vec::new());
-        if block.is_last {
-            self.refuse_totals(block)?;
-        }
 
         while cursor.find_row(false) {
             let start = cursor.at;
@@ -64,13 +60,13 @@ impl Parser {
             let filled = values.len();
             values.resize(filled + self.width, 0.0);
             let sample = &mut values[filled..];
-            let mut has_ended = false;
-            for (column, &role) in self.roles.iter().enumerate() {
-                if let Role::Feature(place) = role
-                    && !has_ended
-                    && let Some((number, ends_row)) = plain_number(&digits, &mut cursor)
+            let (mut column, mut has_ended) = (0, false);
+            while let Some(&role) = self.roles.get(column) {
+                if let (Role::Feature(place), Some(scan), false) = (role, &mut scan, has_ended)
+                    && let Some(ends_row) =
+                        scan.read(&mut cursor, &mut sample[place..][..runs[column]])
                 {
-                    (sample[place], has_ended) = (number, ends_row);
+                    (column, has_ended) = (column + runs[column], ends_row);
                     continue;
                 }
                 let fault = |fault: &str| format!("{}: {fault}", self.layout.place(line(), column));
@@ -84,7 +80,7 @@ impl Parser {
                     }
                 };
                 has_ended = cell.ends_row;
-                let number = || cells::number(&cell.text(), self.mark);
+                let number = || self.number(cell);
                 let outcome = match role {
                     Role::Feature(place) => number().map(|number| sample[place] = number),
                     Role::Label => labels.push(cell),
@@ -99,6 +95,7 @@ impl Parser {
                     Role::Gap | Role::Unused => Ok(()),
                 };
                 outcome.map_err(|why| fault(&why))?;
+                column += 1;
             }
             while !has_ended {
                 match cursor.cell() {
@@ -118,65 +115,20 @@ impl Parser {
         })
     }
 
-    /// The text with a point for each decimal mark, and no other points, for [`plain_number`].
-    fn with_decimal_points<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
-        let has_commas = self.mark == Some(DecimalMark::Comma) && self.separator != b',';
-        let convert = |&byte: &u8| match byte {
-            b'.' => b'?',
-            b',' if has_commas => b'.',
-            other => other,
-        };
-        match self.mark {
-            Some(DecimalMark::Point) => text.into(),
-            _ => text.iter().map(convert).collect(),
-        }
-    }
-
-    /// A spreadsheet's closing row of sums would otherwise be learnt as a sample.
-    fn refuse_totals(&self, block: &Block) -> Result<(), Cause> {
-        const WORDS: [&str; 7] =
-            ["total", "totals", "grand total", "sum", "average", "mean", "summe"];
-        let Some(end) = block.text.iter().rposition(u8::is_ascii_alphanumeric) else {
-            return Ok(());
-        };
-        let start = memchr::memrchr(b'\n', &block.text[..end]).map_or(0, |feed| feed + 1);
-        let cells =
-            block.text[start..].split(|&byte| byte == self.separator || b"\"\n".contains(&byte));
-        let mut totals = cells
-            .map(<[u8]>::trim_ascii)
-            .filter(|cell| WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())));
-        // A class of that name would have turned up before.
-        match totals.find(|word| start > 0 && memmem::find(&block.text[..start], word).is_none()) {
-            Some(word) => Err(format!(
-                "line {} is a row of totals ({}), not a sample; remove it",
-                block.line_at(start),
-                quoted(&String::from_utf8_lossy(word))
-            )
-            .into()),
-            None => Ok(()),
+    fn number(&self, cell: Cell) -> Result<f64, String> {
+        let plain = self.mark.and_then(|mark| mark.read_plain(cell.bytes));
+        match plain.filter(|number| number.is_finite()) {
+            Some(number) => Ok(number),
+            None => cells::number(&cell.text(), self.mark),
         }
     }
 }
 
-/// Reads the cell at the cursor if it is a finite number and nothing else, and says whether it
-/// ends the row. Anything else is left for the general reader.
-#[inline(always)]
-fn plain_number(digits: &[u8], cursor: &mut Cursor) -> Option<(f64, bool)> {
-    let mut start = cursor.at;
-    while digits[start] == b' ' {
-        start += 1;
-    }
-    let is_quoted = digits[start] == b'"';
-    start += usize::from(is_quoted);
-    let (number, length) = fast_float2::parse_partial::<f64, _>(&digits[start..]).ok()?;
-    let mut end = start + length;
-    if is_quoted {
-        (digits[end] == b'"').then(|| end += 1)?;
-    }
-    end += usize::from(digits[end] == b'\r');
-    let ends_row = digits[end] == b'\n';
-    ((digits[end] == cursor.separator || ends_row) && number.is_finite()).then(|| {
-        cursor.at = end + 1;
-        (number, ends_row)
-    })
+/// For each column, how many features to read at once: where a run of neighbours starts that are
+/// also neighbours in the sample, its length; elsewhere 1.
+fn run_lengths(roles: &[Role]) -> Vec<usize> {
+    let adjoin = |left: &Role, right: &Role| matches!((left, right), (Role::Feature(left), Role::Feature(right)) if left + 1 == *right);
+    let runs = roles.chunk_by(adjoin).flat_map(|run| run.chunks(LONGEST_RUN));
+    runs.flat_map(|run| std::iter::once(run.len()).chain(std::iter::repeat_n(1, run.len() - 1)))
+        .collect()
 }

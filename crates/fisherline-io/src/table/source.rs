@@ -5,8 +5,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::UTF_8;
+use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memmem, memrchr};
 
 use super::blocks::{Block, Blocks, count_lines};
 use super::cursor::{Cursor, OpenQuote};
@@ -45,7 +46,7 @@ impl Head {
 
     /// The rows that `layout` takes for samples.
     pub fn samples(&self, layout: &Layout) -> impl Iterator<Item = &Row> + Clone {
-        let is_comment = |row: &Row| row.cells.len() == 1 && row.cell(0).starts_with('#');
+        let is_comment = |row: &Row| row.cells.len() == 1 && row.cell(0).starts_with(['#', '`']);
         self.rows.iter().filter(move |row| row.line >= layout.first_line && !is_comment(row))
     }
 }
@@ -72,16 +73,19 @@ impl Source {
                 (Blocks::new(Box::new(io::Cursor::new(text)), Some(workbook::SEPARATOR))?, bytes)
             }
             Signature::Model => refuse!("it is a model, where data was expected"),
-            Signature::Video => refuse!("it is a video, not a table or a set of images"),
+            Signature::Video(_) => refuse!("it is a video, not a table or a set of images"),
             _ if signature.is_picture() => refuse!("it is an image, not a table"),
             _ if sheet.is_some() => refuse!("--sheet applies to a workbook, and this is none"),
             _ => {
                 let bytes = file.metadata()?.len();
-                let text = DecodeReaderBytesBuilder::new()
-                    .utf8_passthru(true)
-                    .strip_bom(true)
-                    .build(io::Cursor::new(start).chain(file));
-                (Blocks::new(Box::new(text), None)?, bytes)
+                let has_mark = Encoding::for_bom(&start).is_some();
+                let input = io::Cursor::new(start).chain(file);
+                let mut decoder = DecodeReaderBytesBuilder::new();
+                let input: Box<dyn Read + Send> = match has_mark {
+                    true => Box::new(decoder.utf8_passthru(true).strip_bom(true).build(input)),
+                    false => Box::new(input),
+                };
+                (Blocks::new(input, None)?, bytes)
             }
         };
         Ok(Self { blocks, ahead: VecDeque::new(), is_ragged: signature == Signature::Zip, bytes })
@@ -113,12 +117,35 @@ impl Source {
 
     /// The next block, without whatever stands above `first_line`.
     pub(super) fn block(&mut self, first_line: usize) -> Result<Option<Block>, Cause> {
-        let Some(mut block) = self.ahead.pop_front() else { return self.blocks.next() };
+        let Some(mut block) = self.ahead.pop_front() else {
+            return self.blocks.next()?.map(|block| self.without_totals(block)).transpose();
+        };
         let above = first_line.saturating_sub(block.line);
         let lines = block.text.split_inclusive(|&byte| byte == b'\n');
         block.text.drain(..lines.take(above).map(<[u8]>::len).sum::<usize>());
         block.line += above;
-        Ok(Some(block))
+        self.without_totals(block).map(Some)
+    }
+
+    /// A spreadsheet's closing row of sums would otherwise be learnt as a sample.
+    fn without_totals(&self, block: Block) -> Result<Block, Cause> {
+        const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+        let end = block.text.iter().rposition(u8::is_ascii_alphanumeric).filter(|_| block.is_last);
+        let Some(feed) = end.and_then(|end| memrchr(b'\n', &block.text[..end])) else {
+            return Ok(block);
+        };
+        let (earlier, last) = block.text.split_at(feed + 1);
+        let cells = last.split(|&byte| byte == self.blocks.separator || b"\"\n".contains(&byte));
+        for cell in cells.map(<[u8]>::trim_ascii) {
+            // A class of that name would have turned up before.
+            if let Some(word) = WORDS.iter().find(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+                && memmem::find(earlier, cell).is_none()
+            {
+                let line = block.line_at(earlier.len());
+                refuse!("line {line} is a row of totals (`{word}`), not a sample; remove it");
+            }
+        }
+        Ok(block)
     }
 
     /// Hands each row below the header to `take`.

@@ -71,6 +71,7 @@ impl TextTable {
             parsed.push_back((first.text.len(), parser.parse(&first)));
             return Ok(());
         }
+        keep_freed_memory();
         threads::install(|| {
             let threads = rayon::current_num_threads();
             let mut allowance = (BYTES_PER_THREAD.max(first.text.len()) * threads).min(MOST_BYTES);
@@ -94,4 +95,10 @@ impl TextTable {
         });
         Ok(())
     }
+}
+
+/// glibc hands freed chunks back to the system, and faulting them in again costs as much as
+/// parsing them. Once it has seen a large allocation freed, it keeps up to twice that for reuse.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
