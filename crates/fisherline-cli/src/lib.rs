@@ -8,6 +8,7 @@ mod draw;
 mod evaluation;
 mod interrupt;
 mod output;
+mod report;
 mod session;
 
 use std::ffi::OsString;

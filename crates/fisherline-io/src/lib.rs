@@ -22,5 +22,5 @@ pub use images::{
 };
 pub use kind::InputKind;
 pub use model::{FORMAT_VERSION, Model, ModelFile, ModelLock};
-pub use output::write_file;
+pub use output::{write_file, write_with};
 pub use table::{DecimalMark, ModelColumns, Table, TableOptions, TableReader, Target};

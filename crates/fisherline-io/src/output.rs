@@ -14,8 +14,9 @@ pub fn write_file(path: impl AsRef<Path>, bytes: &[u8]) -> Result<()> {
     write_with(path.as_ref(), |output| output.write_all(bytes))
 }
 
-/// As [`write_file`], for content that is produced bit by bit.
-pub(crate) fn write_with(
+/// As [`write_file`], for content that is produced bit by bit. If `content` fails, nothing
+/// is replaced.
+pub fn write_with(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<()> {

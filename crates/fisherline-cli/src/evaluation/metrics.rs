@@ -26,6 +26,11 @@ impl Confusion {
         self.counts.get(&(truth, predicted)).copied().unwrap_or(0)
     }
 
+    /// The true class, the answer and the count of each pair that occurred.
+    pub fn cells(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        self.counts.iter().map(|(&(truth, predicted), &count)| (truth, predicted, count))
+    }
+
     /// The number of samples that truly are of `class`.
     pub fn support(&self, class: usize) -> usize {
         self.actual[class]
