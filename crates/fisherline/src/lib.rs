@@ -8,13 +8,17 @@ pub mod detect;
 pub mod discriminant;
 mod error;
 mod label;
+mod occlusion;
 pub mod preprocess;
 mod progress;
+pub mod robust;
 pub mod state;
 pub mod statistics;
+mod subspace;
 
 pub use error::{Error, Result};
 pub use fisherline_linalg as linalg;
 pub use label::{Classes, Label, Targets};
 pub use preprocess::{Image, Samples, Shape};
 pub use progress::{Progress, Silent};
+pub use robust::{RobustLda, RobustSettings};

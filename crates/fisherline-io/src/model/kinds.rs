@@ -48,6 +48,8 @@ macro_rules! models {
 }
 
 models! {
+    /// Robust incremental LDA on images.
+    Robust(fisherline::RobustLda) = "robust",
     /// Boosted LDA on a table or on images.
     Boosted(fisherline::boost::BoostedLda) = "boosted",
     /// A detector of objects in photographs.

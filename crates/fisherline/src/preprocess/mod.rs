@@ -8,3 +8,4 @@ mod resample;
 pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};
 pub use resample::{Region, crop, resample};
+pub(crate) use {frame::with_channels, resample::resample_with};

@@ -34,6 +34,15 @@ impl Region {
 
 /// Resizes one channel from `(width, height)` to another, with an antialiased linear filter.
 pub fn resample(plane: &[f32], from: (usize, usize), to: (usize, usize)) -> Vec<f32> {
+    resample_with(FilterType::Bilinear, plane, from, to)
+}
+
+pub(crate) fn resample_with(
+    filter: FilterType,
+    plane: &[f32],
+    from: (usize, usize),
+    to: (usize, usize),
+) -> Vec<f32> {
     if from == to {
         return plane.to_vec();
     }
@@ -50,7 +59,7 @@ pub fn resample(plane: &[f32], from: (usize, usize), to: (usize, usize)) -> Vec<
         bytemuck::cast_slice_mut(&mut resized),
     )
     .expect("the buffer was made to size");
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
+    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(filter));
     Resizer::new().resize_typed(&source, &mut target, &options).expect("nothing is cropped");
     resized
 }

@@ -1,0 +1,169 @@
+//! What the neighbourhood of a point looks like, in a way that changes little with the light.
+//!
+//! Eight bytes hold the square roots of the shares of gradient in eight directions. One more holds
+//! brightness, weakly, and two hold colour.
+
+use fisherline_linalg::simd;
+
+use super::cells::{CELL, CELLS, Cells, Grid, add_difference, cells_at};
+use super::plane::Plane;
+
+const DIRECTIONS: usize = 8;
+/// How far gradients are pooled, in pixels of the thumbnail.
+const POOLING: usize = 3;
+/// Gradients weaker than this are mostly noise, and are not scaled up to full strength.
+const GRADIENT_FLOOR: f32 = 0.005;
+/// The byte for a direction that has all of the gradient.
+const DIRECTION_GAIN: f32 = 55.0;
+const BRIGHTNESS_GAIN: f32 = 20.0;
+const COLOUR_GAIN: f32 = 60.0;
+/// Below this brightness colour is mostly noise.
+const COLOUR_FLOOR: f32 = 0.15;
+
+/// Pixels across and down.
+pub(super) type Shift = (isize, isize);
+
+/// The planes of bytes for every `step`-th row from `first` on.
+fn describe(thumbnail: &[Plane], first: usize, step: usize) -> Vec<Vec<u8>> {
+    let grey = grey(thumbnail);
+    let pool = |plane: &Plane| plane.blurred_rows::<POOLING>(first, step);
+    let (across, down) = grey.gradients();
+
+    // A gradient is the sum of its parts along the two nearest of the eight directions.
+    let positive = |value: f32| if value > 0.0 { value } else { 0.0 };
+    let diagonal = |x: f32, y: f32| std::f32::consts::SQRT_2 * positive(if x < y { x } else { y });
+    let directions: [Plane; DIRECTIONS] = [
+        pool(&across.zip(&down, |x, y| positive(x - y.abs()))),
+        pool(&across.zip(&down, |x, y| positive(y - x.abs()))),
+        pool(&across.zip(&down, diagonal)),
+        pool(&across.zip(&down, |x, y| diagonal(x, -y))),
+        pool(&across.zip(&down, |x, y| positive(-x - y.abs()))),
+        pool(&across.zip(&down, |x, y| positive(-y - x.abs()))),
+        pool(&across.zip(&down, |x, y| diagonal(-x, -y))),
+        pool(&across.zip(&down, |x, y| diagonal(-x, y))),
+    ];
+    let mut total = directions[0].filled(GRADIENT_FLOOR);
+    directions.iter().for_each(|direction| total.update(direction, |sum, part| sum + part));
+    let scale = total.map(|total| DIRECTION_GAIN * DIRECTION_GAIN / total);
+
+    let mut planes: Vec<Vec<u8>> = (directions.iter())
+        .map(|direction| bytes(direction, &scale, |part, scale| (part * scale).sqrt()))
+        .collect();
+    let brightness = pool(&grey);
+    planes.push(bytes(&brightness, &brightness, |value, _| BRIGHTNESS_GAIN * value));
+    if let [red, _, blue] = thumbnail {
+        planes.extend([red, blue].map(|channel| {
+            bytes(&pool(channel), &brightness, |value, grey| {
+                128.0 + COLOUR_GAIN * (value - grey) / (grey + COLOUR_FLOOR)
+            })
+        }));
+    }
+    planes
+}
+
+pub(super) fn grey(thumbnail: &[Plane]) -> Plane {
+    let [red, green, blue] = thumbnail else { return thumbnail[0].clone() };
+    let planes = [&red.values[..], &green.values, &blue.values].concat();
+    Plane { values: crate::preprocess::with_channels(&planes, red.values.len(), 1), ..*red }
+}
+
+/// `function(left, right)`, rounded into 0 to 255.
+#[inline(always)]
+pub(super) fn bytes(left: &Plane, right: &Plane, function: impl Fn(f32, f32) -> f32) -> Vec<u8> {
+    // Adding 2²³ leaves the rounded value in the low bits; unlike `as u8`, that vectorises.
+    const ROUNDER: f32 = 8_388_608.0;
+    let mut bytes = vec![0; left.values.len()];
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for ((byte, &left), &right) in bytes.iter_mut().zip(&left.values).zip(&right.values) {
+                *byte = (function(left, right).clamp(0.0, 255.0) + ROUNDER).to_bits() as u8;
+            }
+        },
+    );
+    bytes
+}
+
+/// The descriptors at the centres of the cells.
+#[derive(Clone, Debug)]
+pub(super) struct Sparse(Vec<Cells>);
+
+impl Sparse {
+    pub fn new(grid: &Grid, thumbnail: &[Plane]) -> Self {
+        let sample = |plane: Vec<u8>| {
+            let mut cells = [0; CELLS];
+            let rows = plane.as_chunks::<CELL>().0.chunks_exact(grid.columns);
+            for (cells, row) in cells.chunks_mut(grid.stride()).zip(rows) {
+                cells.iter_mut().zip(row).for_each(|(cell, pixels)| *cell = pixels[CELL / 2]);
+            }
+            cells
+        };
+        Self(describe(thumbnail, CELL / 2, CELL).into_iter().map(sample).collect())
+    }
+}
+
+/// The descriptors at every pixel, sorted by their place within a cell, so that those at the
+/// centres of the cells, under any shift up to [`Dense::REACH`], lie side by side.
+#[derive(Clone, Debug)]
+pub(super) struct Dense {
+    /// place in the cell × plane × cells, with a border of one cell
+    bytes: Vec<u8>,
+    planes: usize,
+    plane_length: usize,
+    stride: usize,
+}
+
+impl Dense {
+    pub const REACH: isize = (CELL + CELL / 2 - 1) as isize;
+
+    pub fn new(grid: &Grid, thumbnail: &[Plane]) -> Self {
+        let planes = describe(thumbnail, 0, 1);
+        let (width, height, stride) = (thumbnail[0].width, thumbnail[0].height, grid.stride());
+        let plane_length = CELLS + 2 * stride + 2;
+        let place_length = planes.len() * plane_length;
+        let mut bytes = vec![0; CELL * CELL * place_length];
+        for (index, plane) in planes.iter().enumerate() {
+            for y in 0..height + 2 * CELL {
+                let row = &plane[y.saturating_sub(CELL).min(height - 1) * width..][..width];
+                let start =
+                    y % CELL * CELL * place_length + index * plane_length + y / CELL * stride;
+                for place in 0..CELL {
+                    let cells = &mut bytes[start + place * place_length..][..stride];
+                    (cells[0], cells[stride - 1]) = (row[0], row[width - 1]);
+                    for (cell, pixels) in cells[1..].iter_mut().zip(row.as_chunks::<CELL>().0) {
+                        *cell = pixels[place];
+                    }
+                }
+            }
+        }
+        Self { bytes, planes: planes.len(), plane_length, stride }
+    }
+
+    #[inline(always)]
+    fn plane(&self, index: usize, (across, down): Shift) -> &Cells {
+        let [x, y] = [across, down].map(|shift| (shift + Self::REACH + 1) as usize);
+        let place = y % CELL * CELL + x % CELL;
+        let start = (place * self.planes + index) * self.plane_length;
+        cells_at(&self.bytes, start + y / CELL * self.stride + x / CELL)
+    }
+
+    /// For each cell of `other`, the L1 distance to this image's descriptor `shift` away.
+    #[inline(always)]
+    pub fn cost(&self, other: &Sparse, shift: Shift) -> Cells {
+        let mut cost = [0; CELLS];
+        for (index, plane) in other.0.iter().enumerate() {
+            add_difference(&mut cost, self.plane(index, shift), plane);
+        }
+        cost
+    }
+
+    /// Half the cost of each cell against its own negative: how much structure it has.
+    pub fn structure(&self) -> Cells {
+        let mut cost = [0; CELLS];
+        for direction in 0..DIRECTIONS / 2 {
+            let opposite = self.plane(direction + DIRECTIONS / 2, (0, 0));
+            add_difference(&mut cost, self.plane(direction, (0, 0)), opposite);
+        }
+        cost
+    }
+}

@@ -1,0 +1,193 @@
+//! What an image would look like with nothing in front: its best witnesses, warped to fit it and
+//! lit as it is.
+
+use super::Canvas;
+use super::descriptor::grey;
+use super::matching::{Match, Search};
+use super::plane::Plane;
+use super::region::Region;
+use super::view::{View, Witness};
+
+/// How many witnesses are heard.
+const WITNESSES: usize = 3;
+/// A witness whose score is lower than the best by this share counts `1/e` as much.
+const SCORE_SPREAD: f32 = 0.3;
+/// With less evidence than this nearby, a part is taken to move with the whole.
+const STIFFNESS: f32 = 4.0;
+/// With less evidence than this nearby, a part is taken to be lit like the whole.
+const EVEN_LIGHT: f32 = 2.0;
+/// Added to brightness before a ratio is taken, so that shadows do not blow it up.
+const DARK: f32 = 0.1;
+/// How much of the mismatch around an occluder is carried into the repair.
+const SEAM_BLEND: f32 = 0.6;
+/// On the rim of an occluder, a pixel this far from the repair belongs to the occluder.
+const RIM_RESIDUAL: f32 = 0.15;
+
+/// One witness, made to fit.
+pub(super) struct Guess {
+    pub thumbnail: Vec<Plane>,
+    /// The shares of all guesses sum to 1.
+    pub share: f32,
+    /// How far each pixel is itself a repair, from 0 to 1.
+    pub painted: Option<Plane>,
+}
+
+/// The best guesses of one class.
+pub(crate) struct Expectation<'a> {
+    pub(super) view: &'a View<'a>,
+    pub(super) guesses: Vec<Guess>,
+    /// The least cost of each cell among the guesses.
+    pub(super) cost: Plane,
+    /// The evidence of each cell for the best guess.
+    pub(super) evidence: Plane,
+}
+
+impl<'a> Expectation<'a> {
+    /// `None` if no witness of the class is on the shortlist.
+    pub(crate) fn new(view: &'a View, search: &Search, class: usize) -> Option<Self> {
+        let grid = view.grid;
+        let matches: Vec<&Match> =
+            search.matches.iter().filter(|found| found.class == class).take(WITNESSES).collect();
+        let best = *matches.first()?;
+        let weight =
+            |found: &Match| ((found.score / best.score.max(1e-6) - 1.0) / SCORE_SPREAD).exp();
+        let total: f32 = matches.iter().map(|found| weight(found)).sum();
+        let evidence = |found: &Match| {
+            grid.plane(|cell| search.chance[cell].saturating_sub(found.cost[cell]).into())
+        };
+        let seen = grey(&view.thumbnail).halved().halved();
+        let guesses = (matches.iter())
+            .map(|found| Guess::new(view, found, &evidence(found), &seen, weight(found) / total))
+            .collect();
+        let least = |cell: usize| matches.iter().map(|found| found.cost[cell]).min().unwrap_or(0);
+        Some(Self {
+            view,
+            guesses,
+            cost: grid.plane(|cell| least(cell).into()),
+            evidence: evidence(best),
+        })
+    }
+
+    /// The weighted mean of the guesses. What a witness saw counts more than what it was given.
+    pub(super) fn mean(&self) -> Vec<Plane> {
+        let blank = self.view.thumbnail[0].filled(0.0);
+        let (mut sums, mut total) = (vec![blank.clone(); self.view.thumbnail.len()], blank.clone());
+        for guess in &self.guesses {
+            let painted = guess.painted.as_ref().unwrap_or(&blank);
+            let weights = painted.map(|painted| guess.share * (1.0 - 0.8 * painted));
+            total.update(&weights, |total, weight| total + weight);
+            for (sum, channel) in sums.iter_mut().zip(&guess.thumbnail) {
+                sum.update(&channel.zip(&weights, |value, weight| value * weight), |a, b| a + b);
+            }
+        }
+        sums.iter_mut().for_each(|sum| sum.update(&total, |sum, total| sum / total));
+        sums
+    }
+
+    /// Repairs `region`, if any, and what is hidden. Returns the result as a witness.
+    pub(crate) fn paint(&self, region: Option<&Region>, canvas: &mut Canvas) -> Witness {
+        let View { grid, tone, thumbnail, hidden, .. } = self.view;
+        let (frame, blank) = (grid.frame, thumbnail[0].filled(0.0));
+        let hidden = hidden.as_ref().unwrap_or(&blank);
+        let found = region.map_or(&blank, |region| &region.mask);
+        let covered = found.zip(hidden, f32::max);
+        let clear = covered.blurred::<1>().map(|near| f32::from(near < 0.05));
+
+        let mut fills = self.mean();
+        for (fill, seen) in fills.iter_mut().zip(thumbnail) {
+            let seam = seen.zip(fill, |seen, fill| seen - fill).interpolated(&clear);
+            fill.update(&seam, |fill, seam| (fill + SEAM_BLEND * seam).max(0.0));
+        }
+
+        let enlarge = |plane: &Plane| plane.resized(frame.width, frame.height);
+        let large_fills: Vec<Plane> = fills.iter().map(|fill| enlarge(&tone.undo(fill))).collect();
+        let mut replace = vec![false; frame.pixels()];
+        if self.view.has_hidden() {
+            let hidden = enlarge(hidden).values.into_iter().zip(&canvas.set_aside);
+            replace = hidden.map(|(hidden, &missing)| missing && hidden > 0.3).collect();
+        }
+        if region.is_some() {
+            // The outline is known to a pixel of the thumbnail; on it, each pixel decides.
+            let inside = enlarge(&found.blurred::<1>());
+            let limit = RIM_RESIDUAL * tone.range;
+            for (values, fill) in canvas.values.chunks(frame.pixels()).zip(&large_fills) {
+                let pixels = values.iter().zip(&fill.values).zip(&inside.values);
+                for (replace, ((value, fill), &inside)) in replace.iter_mut().zip(pixels) {
+                    *replace |= (inside > 0.7) | ((inside > 0.1) & ((value - fill).abs() > limit));
+                }
+            }
+        }
+        for (values, fill) in canvas.values.chunks_mut(frame.pixels()).zip(&large_fills) {
+            for ((value, &fill), &replace) in values.iter_mut().zip(&fill.values).zip(&replace) {
+                *value = if replace { fill } else { *value };
+            }
+        }
+        canvas.set_aside.iter_mut().zip(replace).for_each(|(set_aside, now)| *set_aside |= now);
+
+        for (fill, seen) in fills.iter_mut().zip(thumbnail) {
+            fill.update(&clear, |fill, clear| fill * (1.0 - clear));
+            fill.update(&seen.zip(&clear, |seen, clear| seen * clear), |fill, seen| fill + seen);
+        }
+        Witness::new(&fills, grid.reduce(&covered))
+    }
+}
+
+impl Guess {
+    /// `seen` is the brightness of each cell of the image.
+    fn new(view: &View, found: &Match, evidence: &Plane, seen: &Plane, share: f32) -> Self {
+        let grid = view.grid;
+        let weighted = |values: &Plane| values.zip(evidence, |value, weight| value * weight);
+
+        let support = evidence.blurred::<1>();
+        let flow = |whole: isize, bend: &dyn Fn(usize) -> isize| {
+            let bends = weighted(&grid.plane(|cell| bend(cell) as f32)).blurred::<1>();
+            grid.enlarge(
+                &bends.zip(&support, |bend, near| whole as f32 + bend / (near + STIFFNESS)),
+            )
+        };
+        let across = flow(found.whole.0, &|cell| found.bend(cell).0);
+        let down = flow(found.whole.1, &|cell| found.bend(cell).1);
+        let warp = |plane: &Plane| warped(plane, &across, &down);
+        let mut thumbnail: Vec<Plane> = found.witness.thumbnail(grid).iter().map(warp).collect();
+
+        let expected = grey(&thumbnail).halved().halved();
+        let (seen, expected) =
+            (weighted(&seen.map(|v| v + DARK)), weighted(&expected.map(|v| v + DARK)));
+        let overall = (seen.sum() + EVEN_LIGHT) / (expected.sum() + EVEN_LIGHT);
+        let gain =
+            grid.enlarge(&seen.blurred::<3>().zip(&expected.blurred::<3>(), |seen, expected| {
+                (seen + EVEN_LIGHT * overall) / (expected + EVEN_LIGHT)
+            }));
+        for channel in &mut thumbnail {
+            channel.update(&gain, |value, gain| ((value + DARK) * gain - DARK).max(0.0));
+        }
+
+        let shares = &found.witness.painted;
+        let painted = (shares.iter().any(|&share| share > 0))
+            .then(|| grid.enlarge(&grid.plane(|cell| f32::from(shares[cell]) / 255.0)));
+        Self { thumbnail, share, painted }
+    }
+}
+
+/// `plane(x − across, y − down)`, interpolated linearly.
+fn warped(plane: &Plane, across: &Plane, down: &Plane) -> Plane {
+    let (width, mut result) = (plane.width, plane.filled(0.0));
+    let limits = (width as f32 - 1.001, plane.height as f32 - 1.001);
+    for (y, row) in result.values.chunks_exact_mut(width).enumerate() {
+        for (x, ((out, across), down)) in
+            row.iter_mut().zip(across.row(y)).zip(down.row(y)).enumerate()
+        {
+            let from = (
+                (x as i32 as f32 - across).clamp(0.0, limits.0),
+                (y as i32 as f32 - down).clamp(0.0, limits.1),
+            );
+            let (left, top) = (from.0 as i32, from.1 as i32);
+            let (right_share, lower_share) = (from.0 - left as f32, from.1 - top as f32);
+            let near = &plane.values[top as usize * width + left as usize..][..width + 2];
+            let upper = near[0] + right_share * (near[1] - near[0]);
+            let lower = near[width] + right_share * (near[width + 1] - near[width]);
+            *out = upper + lower_share * (lower - upper);
+        }
+    }
+    result
+}

@@ -1,0 +1,173 @@
+//! Scattered wrong pixels, such as salt-and-pepper noise, found from their neighbours alone.
+//!
+//! Each pixel is either like the true pixels around it or drawn from the noise, whose histogram is
+//! estimated along with the share of true pixels. Lines and fine regular textures are left alone:
+//! their pixels have a neighbour of their own kind.
+
+use fisherline_linalg::{simd, vector};
+
+use super::descriptor::bytes;
+use super::plane::Plane;
+use super::view::Tone;
+use super::{Canvas, residual_density};
+use crate::Shape;
+
+/// A pixel that is this far from all eight neighbours is isolated.
+const ISOLATION: f32 = 0.12;
+/// Natural images have a smaller share of isolated pixels than this.
+const LEAST_ISOLATED: f32 = 0.004;
+/// The scale of a true pixel's residual is at least this, plus a share of the local spread.
+const QUIET_NOISE: f32 = 0.015;
+const SPREAD_NOISE: f32 = 0.6;
+const BINS: usize = 128;
+
+/// The noise in an image and the image without it.
+pub(crate) struct Impulses {
+    /// Every channel with its wrong values replaced.
+    pub cleaned: Canvas,
+    /// The estimated share of wrong values.
+    pub share: f32,
+}
+
+/// `None` if the image has no scattered noise.
+pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses> {
+    let mut result: Option<Impulses> = None;
+    for (channel, values) in canvas.values.chunks(shape.pixels()).enumerate() {
+        let plane = Plane::new(shape.width, shape.height, values.to_vec());
+        let mut alike = count_alike(&plane, ISOLATION * tone.range);
+        let present = canvas.set_aside.iter().map(|&is| f32::from(!is));
+        let present = Plane { values: present.collect(), ..plane };
+        let isolated = alike.zip(&present, |alike, present| f32::from(alike == 0.0) * present);
+        if isolated.sum() < (LEAST_ISOLATED * present.sum()).max(8.0) {
+            continue;
+        }
+        alike.update(&present, |alike, present| present * (alike + 0.5).powi(2));
+        let (trust, estimate, share) = separate(&plane, &present, &isolated, alike, tone.range);
+
+        let result = result.get_or_insert_with(|| Impulses { cleaned: canvas.clone(), share });
+        result.share = result.share.max(share);
+        let Canvas { values, set_aside } = &mut result.cleaned;
+        let pixels = values[channel * shape.pixels()..].iter_mut().zip(set_aside);
+        for ((value, set_aside), (&trust, &estimate)) in
+            pixels.zip(trust.values.iter().zip(&estimate.values))
+        {
+            let is_wrong = (trust < 0.5) & ((*value - estimate).abs() > QUIET_NOISE * tone.range);
+            *set_aside |= is_wrong;
+            *value = if is_wrong { estimate } else { *value };
+        }
+    }
+    result
+}
+
+/// How many of its eight neighbours are within `tolerance` of each pixel; 1 on the border.
+fn count_alike(plane: &Plane, tolerance: f32) -> Plane {
+    let (width, mut counts) = (plane.width, plane.filled(1.0));
+    simd::dispatch(
+        #[inline(always)]
+        || {
+            for y in 1..plane.height - 1 {
+                let (above, own, below) = (plane.row(y - 1), plane.row(y), plane.row(y + 1));
+                let out = &mut counts.values[y * width..][..width];
+                for x in 1..width - 1 {
+                    let near = |other: f32| f32::from((other - own[x]).abs() < tolerance);
+                    out[x] = (near(above[x - 1]) + near(above[x]) + near(above[x + 1]))
+                        + (near(own[x - 1]) + near(own[x + 1]))
+                        + (near(below[x - 1]) + near(below[x]) + near(below[x + 1]));
+                }
+            }
+        },
+    );
+    counts
+}
+
+/// Expectation–maximisation. Returns the probability that each pixel is true, what its neighbours
+/// predict for it, and the share of wrong pixels.
+fn separate(
+    plane: &Plane,
+    present: &Plane,
+    isolated: &Plane,
+    support: Plane,
+    range: f32,
+) -> (Plane, Plane, f32) {
+    let (low, high) = plane.values.iter().fold((f32::MAX, f32::MIN), |(low, high), &value| {
+        (if value < low { value } else { low }, if value > high { value } else { high })
+    });
+    let bins = bytes(plane, plane, |value, _| (value - low) * ((BINS - 1) as f32 / (high - low)));
+    // The density of the noise at each pixel's value, from pixels that are plainly wrong.
+    let noise_density = |wrong: &Plane| {
+        let mut counts = [0.25; BINS];
+        for (&bin, &wrong) in bins.iter().zip(&wrong.values).step_by(1 + bins.len() / 6000) {
+            counts[usize::from(bin)] += wrong;
+        }
+        let total: f32 = counts.iter().sum();
+        // The noise is plain only where it lands far from the image, so no value is ruled out.
+        let density = counts.map(|count| (count / total * BINS as f32).max(0.4) / (high - low));
+        Plane {
+            values: bins.iter().map(|&bin| density[usize::from(bin) % BINS]).collect(),
+            ..*plane
+        }
+    };
+
+    let mut noise = noise_density(isolated);
+    let mut trust =
+        support.zip(&noise, |support, noise| support / (2.0 + noise * (high - low)).powi(2));
+    let (mut estimate, mut share) = (plane.clone(), 0.3);
+    for round in 0..8 {
+        let spread;
+        (estimate, spread) = if share < 0.45 && round > 0 {
+            neighbours::<1>(plane, &trust)
+        } else {
+            neighbours::<2>(plane, &trust)
+        };
+        let scale = spread.map(|spread| QUIET_NOISE * range + SPREAD_NOISE * spread);
+        let residual = plane.zip(&estimate, |value, estimate| value - estimate);
+        trust = residual.zip(&scale, residual_density);
+        trust.update(&noise, |own, noise| {
+            (1.0 - share) * own / ((1.0 - share) * own + share * noise)
+        });
+        trust.update(present, |trust, present| (trust + 1e-6) * present);
+        share = (1.0 - trust.sum() / present.sum()).clamp(0.005, 0.95);
+        if round >= 2 && share < 0.45 {
+            break;
+        }
+        if round % 2 == 0 {
+            let plain = residual.zip(&trust, |residual, trust| {
+                f32::from(trust < 0.2 && residual.abs() > ISOLATION * range)
+            });
+            noise = noise_density(&plain.zip(present, |plain, present| plain * present));
+        }
+    }
+    (trust, estimate, share)
+}
+
+/// The weighted mean and standard deviation of the pixels around each pixel, itself left out.
+fn neighbours<const REACH: usize>(plane: &Plane, weights: &Plane) -> (Plane, Plane) {
+    // A little of the pixel itself stays, so that rounding cannot make a sum negative.
+    let own_share = 0.9999 / (REACH + 1).pow(2) as f32;
+    let around = |values: &Plane| {
+        let mut sums = values.blurred::<REACH>();
+        sums.update(values, |sum, own| sum - own_share * own);
+        sums
+    };
+    let weighted = plane.zip(weights, |value, weight| value * weight);
+    let mass = around(weights).map(|mass| 1.0 / (mass + 1e-12));
+    let mut mean = around(&weighted);
+    mean.update(&mass, |sum, inverse| sum * inverse);
+    let mut spread = around(&weighted.zip(plane, |weighted, value| weighted * value));
+    spread.update(&mass, |sum, inverse| sum * inverse);
+    spread.update(&mean, |square, mean| (square - mean * mean).abs().sqrt());
+    (mean, spread)
+}
+
+/// Whether what looks like noise in `image` is in `other` too, and so is the object's own texture.
+/// `cleaned` is `image` without it.
+pub(crate) fn recurs(image: &[f32], cleaned: &[f32], other: &[f32]) -> bool {
+    // Only differences between neighbours count: smooth parts agree in any case.
+    let steps = |values: &[f32]| -> Vec<f32> {
+        values.iter().zip(&values[1..]).map(|(a, b)| b - a).collect()
+    };
+    let (mut noise, smooth, mut other) = (steps(image), steps(cleaned), steps(other));
+    vector::add_scaled(&mut noise, -1.0, &smooth);
+    vector::add_scaled(&mut other, -1.0, &smooth);
+    vector::dot(&noise, &other) > 0.5 * vector::dot(&noise, &noise)
+}

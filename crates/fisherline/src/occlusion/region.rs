@@ -1,0 +1,235 @@
+//! Tells an occluder from a new view.
+//!
+//! Both depart from what earlier images predict. But a new view is made of the object's own tones,
+//! differs in slivers along edges that have moved, and keeps its local structure; an occluder is
+//! compact, has tones of its own, and is outlined by edges that only this image has. Each of these
+//! is a term in the cost of a labelling. None assumes a shape or a constant colour.
+
+use super::cells::Cells;
+use super::descriptor::{bytes, grey};
+use super::expectation::Expectation;
+use super::labelling::{Component, Labelling};
+use super::plane::Plane;
+use super::residual_density;
+
+/// The scale of a true pixel's residual is this,
+const NOISE: f32 = 0.02;
+/// plus this share of the mean residual where the structure matches,
+const FIT_NOISE: f32 = 0.5;
+/// plus this share of the expected gradient,
+const EDGE_NOISE: f32 = 0.3;
+/// plus this where the witness was itself repaired.
+const PAINTED_NOISE: f32 = 0.05;
+/// The share of true pixels that no witness predicts, and that only have the object's tones.
+const NOVELTY: f32 = 0.1;
+/// A cell's cost above `USUAL_COST` speaks for an occluder, by `STRUCTURE_WEIGHT` a unit.
+const USUAL_COST: f32 = 50.0;
+const STRUCTURE_WEIGHT: f32 = 0.02;
+/// The log odds against an occluder at any pixel.
+const RELUCTANCE: f32 = 0.3;
+/// The most that one pixel can say for and against an occluder.
+const LARGEST_GAIN: f32 = 3.0;
+const LARGEST_LOSS: f32 = 2.0;
+/// The cost of a pixel of outline where the image has no edge, and where it has a strong one.
+const OUTLINE_COST: f32 = 8.0;
+const EDGE_OUTLINE_COST: f32 = 1.0;
+/// The cost of a pixel of outline along the border of the frame.
+const BORDER_COST: f32 = 1.0;
+/// A step this high halves the cost of an outline,
+const EDGE_STEP: f32 = 0.05;
+/// after this share of the expected gradient is taken off it.
+const EXPECTED_EDGE: f32 = 0.3;
+/// How far the occluder's tones are taken from a first labelling rather than as uniform.
+const OWN_TONES: f32 = 0.6;
+/// Beyond this share, too little is left to be sure of the class.
+const LARGEST_SHARE: f32 = 0.75;
+
+/// Tones from 0 to `TONE_SPAN` fall into `TONES` bins.
+const TONES: usize = 48;
+const TONE_SPAN: f32 = 1.5;
+
+/// How strong the case for an occluder has to be.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Caution {
+    /// The least share of the pixels.
+    smallest_share: f32,
+    /// The least profit, for each pixel of the thumbnail.
+    least_profit: f32,
+}
+
+const LEARNING_SHARE: f32 = 0.04;
+const LEARNING_PROFIT: f32 = 0.04;
+const RECOGNITION_SHARE: f32 = 0.02;
+const RECOGNITION_PROFIT: f32 = 0.03;
+
+impl Caution {
+    /// What is painted out of a lesson is lost for good.
+    pub(crate) fn learning() -> Self {
+        Self { smallest_share: LEARNING_SHARE, least_profit: LEARNING_PROFIT }
+    }
+
+    pub(crate) fn recognition() -> Self {
+        Self { smallest_share: RECOGNITION_SHARE, least_profit: RECOGNITION_PROFIT }
+    }
+}
+
+/// The pixels of a thumbnail that occluders cover.
+pub(crate) struct Region {
+    /// 1 where covered, else 0.
+    pub(super) mask: Plane,
+    /// The covered share of the pixels.
+    pub share: f32,
+    pub sighting: Sighting,
+}
+
+/// A short record of an occluder, by which it is known if it comes again.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sighting {
+    /// The covered share of each cell, with 255 for all of it.
+    pub covered: Cells,
+    pub brightness: Cells,
+}
+
+impl Sighting {
+    pub(crate) const NOTHING: Self = Self { covered: [0; _], brightness: [0; _] };
+
+    /// Whether both saw the same thing in the same place.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        let (mut both, mut either, mut difference) = (0, 0, 0);
+        for cell in 0..self.covered.len() {
+            let shared = u32::from(self.covered[cell].min(other.covered[cell]));
+            both += shared;
+            either += u32::from(self.covered[cell].max(other.covered[cell]));
+            difference +=
+                shared * u32::from(self.brightness[cell].abs_diff(other.brightness[cell]));
+        }
+        5 * both > 4 * either && difference < 16 * both
+    }
+}
+
+impl Region {
+    /// `None` if nothing is in front.
+    pub(crate) fn find(expectation: &Expectation, caution: Caution) -> Option<Self> {
+        let view = expectation.view;
+        let (seen, expected) = (grey(&view.thumbnail), grey(&expectation.mean()));
+        let (across, down) = expected.gradients();
+        let slope = across.zip(&down, |x, y| (x * x + y * y).sqrt()).blurred::<1>();
+        let tones = tones_of(&seen);
+        let gain = gain_of_uniform_occluder(expectation, &seen, &expected, &slope, &tones);
+
+        let mut labelling =
+            Labelling::new(links(&seen, &slope), links(&seen.transposed(), &slope.transposed()));
+        let area = seen.values.len() as f32;
+        let mut solve = |bonus: &[f32; TONES], leniency: f32| -> Vec<Component> {
+            let mut gain = gain.clone();
+            for (gain, &tone) in gain.values.iter_mut().zip(&tones) {
+                *gain = (*gain + bonus[usize::from(tone)]).clamp(-LARGEST_LOSS, LARGEST_GAIN);
+            }
+            charge_border(&mut gain);
+            if let Some(hidden) = &view.hidden {
+                gain.update(hidden, |gain, hidden| if hidden > 0.05 { -0.01 } else { gain });
+            }
+            let mut components = labelling.solve(&gain, 3);
+            components.retain(|component| {
+                component.pixels.len() as f32 >= leniency * caution.smallest_share * area
+                    && component.profit >= leniency * caution.least_profit * area
+            });
+            components
+        };
+
+        let first = solve(&[0.0; TONES], 0.25);
+        let pixels = first.iter().flat_map(|component| &component.pixels);
+        let own_tones = density(pixels.map(|&pixel| tones[pixel as usize]))?;
+        let bonus = own_tones.map(|density| (OWN_TONES * density + 1.0 - OWN_TONES).ln());
+        let mut mask = seen.filled(0.0);
+        for pixel in solve(&bonus, 1.0).into_iter().flat_map(|component| component.pixels) {
+            mask.values[pixel as usize] = 1.0;
+        }
+        let share = mask.sum() / area;
+        (share > 0.0 && share <= LARGEST_SHARE).then(|| {
+            let brightness = view.grid.reduce(&seen.map(|value| 0.5 * value));
+            Self {
+                sighting: Sighting { covered: view.grid.reduce(&mask), brightness },
+                mask,
+                share,
+            }
+        })
+    }
+}
+
+/// The log odds, at each pixel, of an occluder whose tones are uniform from 0 to 1.
+fn gain_of_uniform_occluder(
+    expectation: &Expectation,
+    seen: &Plane,
+    expected: &Plane,
+    slope: &Plane,
+    tones: &[u8],
+) -> Plane {
+    let Expectation { view, guesses, cost, evidence } = expectation;
+    let misfit = seen.zip(expected, |seen, expected| (seen - expected).abs()).halved().halved();
+    let misfit =
+        misfit.zip(evidence, |misfit, weight| misfit * weight).sum() / (evidence.sum() + 1.0);
+    let noise = slope.map(|slope| NOISE + FIT_NOISE * misfit + EDGE_NOISE * slope);
+
+    let object_tones = density(tones_of(expected).into_iter()).unwrap_or([0.0; TONES]);
+    let novel = tones.iter().map(|&tone| NOVELTY * (object_tones[usize::from(tone)] + 0.05));
+    let mut likelihood = Plane { values: novel.collect(), ..*seen };
+    for guess in guesses {
+        let mut residual = seen.filled(0.0);
+        for (seen, guess) in view.thumbnail.iter().zip(&guess.thumbnail) {
+            let gap = seen.zip(guess, |seen, guess| (seen - guess).abs());
+            residual.update(&gap, |largest, gap| if gap > largest { gap } else { largest });
+        }
+        let widened = (guess.painted.as_ref())
+            .map(|painted| noise.zip(painted, |noise, painted| noise + PAINTED_NOISE * painted));
+        residual.update(widened.as_ref().unwrap_or(&noise), residual_density);
+        let share = (1.0 - NOVELTY) * guess.share;
+        likelihood.update(&residual, |sum, density| sum + share * density);
+    }
+
+    let structure = cost.map(|cost| STRUCTURE_WEIGHT * (cost - USUAL_COST) - RELUCTANCE);
+    view.grid.enlarge(&structure).zip(&likelihood, |odds, likelihood| odds - rough_ln(likelihood))
+}
+
+/// The natural logarithm to within 0.03, read off the bits of the float so that it vectorises.
+#[inline(always)]
+fn rough_ln(value: f32) -> f32 {
+    (value.to_bits() as i32 as f32 / 8_388_608.0 - 126.957) * std::f32::consts::LN_2
+}
+
+/// The weight of the link from each pixel to the one below.
+fn links(seen: &Plane, expected_slope: &Plane) -> Plane {
+    let mut below = seen.clone();
+    below.values.copy_within(seen.width.., 0);
+    below.update(seen, |below, seen| (below - seen).abs());
+    below.update(expected_slope, |step, slope| {
+        let own_step = step - EXPECTED_EDGE * slope;
+        let strength = if own_step > 0.0 { own_step / EDGE_STEP } else { 0.0 };
+        EDGE_OUTLINE_COST + (OUTLINE_COST - EDGE_OUTLINE_COST) / (1.0 + strength * strength)
+    });
+    below
+}
+
+fn charge_border(gain: &mut Plane) {
+    let (width, height) = (gain.width, gain.height);
+    let rows = (0..width).flat_map(|x| [x, (height - 1) * width + x]);
+    let columns = (0..height).flat_map(|y| [y * width, y * width + width - 1]);
+    rows.chain(columns).for_each(|pixel| gain.values[pixel] -= BORDER_COST);
+}
+
+fn tones_of(plane: &Plane) -> Vec<u8> {
+    bytes(plane, plane, |value, _| (value * (TONES as f32 / TONE_SPAN)).min(TONES as f32 - 1.0))
+}
+
+/// The smoothed density of the tones, if there are any.
+fn density(tones: impl Iterator<Item = u8>) -> Option<[f32; TONES]> {
+    let mut counts = [0_u32; TONES];
+    tones.for_each(|tone| counts[usize::from(tone)] += 1);
+    let total: u32 = counts.iter().sum();
+    (total > 0).then(|| {
+        std::array::from_fn(|tone| {
+            let sides = counts[tone.saturating_sub(1)] + counts[(tone + 1).min(TONES - 1)];
+            (6 * counts[tone] + sides) as f32 / (8 * total) as f32 * (TONES as f32 / TONE_SPAN)
+        })
+    })
+}
