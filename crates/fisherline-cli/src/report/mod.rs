@@ -11,6 +11,8 @@ mod examples;
 mod model;
 mod picture;
 mod space;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
