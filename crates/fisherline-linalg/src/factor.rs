@@ -3,6 +3,7 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::cholesky::llt::inverse::{inverse, inverse_scratch};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
@@ -89,6 +90,16 @@ impl Cholesky {
     #[inline(never)]
     pub fn solve_upper(&self, columns: MatMut<f64>) {
         solve_upper_triangular_in_place(self.factor.transpose(), columns, Par::Seq);
+    }
+
+    /// The lower triangle of `matrix⁻¹`.
+    #[inline(never)]
+    pub fn inverse(&self) -> Mat<f64> {
+        let size = self.factor.nrows();
+        let mut out = Mat::zeros(size, size);
+        let mut scratch = MemBuffer::new(inverse_scratch::<f64>(size, Par::Seq));
+        inverse(out.as_mut(), self.factor.as_ref(), Par::Seq, MemStack::new(&mut scratch));
+        out
     }
 
     /// `columns ← matrix⁻¹ · columns`

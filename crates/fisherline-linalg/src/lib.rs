@@ -6,14 +6,26 @@
 //! faer always runs on one thread here, because its own threads start on tiny inputs and spin.
 //! Parallel work is split into blocks that do not depend on the number of threads.
 
+pub mod blocks;
 mod factor;
+mod gram_sum;
+mod linear_map;
+mod orthonormal;
 mod product;
 mod real;
 pub mod simd;
+mod symmetric;
 pub mod threads;
+mod tile;
 pub mod vector;
 
 pub use factor::{Cholesky, SymmetricEigen};
 pub use faer::{Mat, MatMut, MatRef};
-pub use product::{Write, gram, gram_lower_into, mirror_lower, multiply, multiply_into};
+pub use gram_sum::GramSum;
+pub use linear_map::LinearMap;
+pub use orthonormal::orthonormal_columns;
+pub use product::{
+    Write, gram, gram_lower_into, mirror_lower, multiply, multiply_in_parallel, multiply_into,
+};
 pub use real::Real;
+pub use symmetric::Symmetric;

@@ -1,8 +1,8 @@
-//! Matrix products on one thread.
+//! Matrix products, on one thread unless they say otherwise.
 
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use crate::Real;
+use crate::{Real, blocks, threads};
 
 /// What a product does to the matrix that receives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,16 @@ pub fn multiply_into<T: Real>(out: MatMut<T>, write: Write, left: MatRef<T>, rig
 pub fn multiply<T: Real>(left: MatRef<T>, right: MatRef<T>) -> Mat<T> {
     let mut out = Mat::zeros(left.nrows(), right.ncols());
     multiply_into(out.as_mut(), Write::Replace, left, right);
+    out
+}
+
+/// `left · right`, with bands of rows on separate threads if it is large.
+pub fn multiply_in_parallel(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
+    let mut out = Mat::zeros(left.nrows(), right.ncols());
+    let band = ((1 << 22) / (left.ncols() * right.ncols().max(4)).max(1)).max(48);
+    threads::map(blocks::row_bands(out.as_mut(), band), |(rows, out)| {
+        multiply_into(out, Write::Replace, left.get(rows, ..), right);
+    });
     out
 }
 

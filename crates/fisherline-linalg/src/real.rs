@@ -6,6 +6,7 @@ use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::{MatMut, MatRef, Par};
+use pulp::Simd;
 
 use crate::Write;
 
@@ -24,6 +25,12 @@ pub trait Real:
     + SubAssign
     + MulAssign
 {
+    /// Whether this is `f32`.
+    const SINGLE: bool = size_of::<Self>() == 4;
+
+    #[doc(hidden)]
+    type Vector<S: Simd>: bytemuck::Pod;
+
     /// The nearest value to `value`.
     fn narrow(value: f64) -> Self;
 
@@ -35,11 +42,27 @@ pub trait Real:
 
     #[doc(hidden)]
     fn syrk(out: MatMut<Self>, write: Write, rows: MatRef<Self>);
+
+    /// `sum + scale · vector`
+    #[doc(hidden)]
+    fn fused<S: Simd>(
+        simd: S,
+        sum: Self::Vector<S>,
+        scale: Self,
+        vector: Self::Vector<S>,
+    ) -> Self::Vector<S>;
 }
 
 macro_rules! impl_real {
-    ($float:ty) => {
+    ($float:ty, $vector:ident, $splat:ident, $multiply_add:ident) => {
         impl Real for $float {
+            type Vector<S: Simd> = S::$vector;
+
+            #[inline(always)]
+            fn fused<S: Simd>(simd: S, sum: S::$vector, scale: Self, by: S::$vector) -> S::$vector {
+                simd.$multiply_add(simd.$splat(scale), by, sum)
+            }
+
             #[inline(always)]
             fn narrow(value: f64) -> Self {
                 value as $float
@@ -75,5 +98,5 @@ macro_rules! impl_real {
     };
 }
 
-impl_real!(f32);
-impl_real!(f64);
+impl_real!(f32, f32s, splat_f32s, mul_add_e_f32s);
+impl_real!(f64, f64s, splat_f64s, mul_add_e_f64s);

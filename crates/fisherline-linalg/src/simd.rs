@@ -58,5 +58,11 @@ impl Level {
 /// Runs a kernel at the current level.
 #[inline(always)]
 pub fn dispatch<Kernel: WithSimd>(kernel: Kernel) -> Kernel::Output {
-    THREAD_LEVEL.get().unwrap_or_else(|| *PROCESS_LEVEL).dispatch(kernel)
+    current().dispatch(kernel)
+}
+
+/// The current level, for data whose layout depends on it.
+#[inline(always)]
+pub(crate) fn current() -> Arch {
+    THREAD_LEVEL.get().unwrap_or_else(|| *PROCESS_LEVEL)
 }

@@ -55,9 +55,64 @@ pub fn add_scaled<T: Real>(out: &mut [T], scale: T, values: &[T]) {
     );
 }
 
+/// The position of the first of the largest values; 0 if there are none.
+#[inline(always)]
+pub fn position_of_largest(values: &[f64]) -> usize {
+    let (mut position, mut largest) = (0, f64::NEG_INFINITY);
+    for (at, &value) in values.iter().enumerate() {
+        position = std::hint::select_unpredictable(value > largest, at, position);
+        largest = if value > largest { value } else { largest };
+    }
+    position
+}
+
+/// Replaces each value by `exp(value − largest)` and returns their sum: a softmax but for the
+/// division. It is vectorised where it is inlined into a kernel.
+#[inline(always)]
+pub fn exp_from_largest(values: &mut [f64]) -> f64 {
+    let largest = values[position_of_largest(values)];
+    values.iter_mut().for_each(|value| *value = exp_of_negative(*value - largest));
+    values.iter().sum()
+}
+
+/// `exp(x)` for `x ≤ 0` to two units in the last place, without branches; 0 below 1e-307.
+#[inline(always)]
+fn exp_of_negative(x: f64) -> f64 {
+    // Adding this rounds to a whole number, and leaves it in the low bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    // ln 2 in two parts, of which the first has few enough bits for exact multiples.
+    const LN_2: (f64, f64) = (0.693_145_751_953_125, 1.428_606_820_309_417_3e-6);
+    const TAYLOR: [f64; 14] = {
+        let (mut terms, mut power) = ([1.0; 14], 1);
+        while power < 14 {
+            terms[power] = terms[power - 1] / power as f64;
+            power += 1;
+        }
+        terms
+    };
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let doublings = rounded - ROUNDER;
+    let rest = x - doublings * LN_2.0 - doublings * LN_2.1;
+    // Even and odd terms apart, which halves the chain of dependent steps.
+    let (square, mut even, mut odd) = (rest * rest, TAYLOR[12], TAYLOR[13]);
+    for pair in (0..6).rev() {
+        (even, odd) = (even * square + TAYLOR[2 * pair], odd * square + TAYLOR[2 * pair + 1]);
+    }
+    let power = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52);
+    if x < -707.0 { 0.0 } else { (even + odd * rest) * power }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_exponential_agrees_with_the_standard_one() {
+        for x in (0..7000).map(|step| -0.101 * f64::from(step)) {
+            assert!((exp_of_negative(x) / x.exp() - 1.0).abs() < 3.0 * f64::EPSILON, "{x}");
+        }
+        assert_eq!([0.0, -800.0, f64::NEG_INFINITY].map(exp_of_negative), [1.0, 0.0, 0.0]);
+    }
 
     #[test]
     fn every_level_agrees_with_the_scalar_code() {

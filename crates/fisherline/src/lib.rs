@@ -7,6 +7,7 @@ pub mod boost;
 pub mod detect;
 pub mod discriminant;
 mod error;
+pub mod exact;
 mod label;
 mod occlusion;
 pub mod preprocess;
@@ -17,6 +18,7 @@ pub mod statistics;
 mod subspace;
 
 pub use error::{Error, Result};
+pub use exact::{ExactLda, ExactSettings};
 pub use fisherline_linalg as linalg;
 pub use label::{Classes, Label, Targets};
 pub use preprocess::{Image, Samples, Shape};

@@ -17,7 +17,7 @@ const COLUMNS: usize = 10;
 
 pub(super) fn centres(model: &Model) -> Option<Section> {
     match model {
-        Model::Boosted(_) | Model::Detector(_) => space::centres(&[], &[]),
+        Model::Exact(_) | Model::Boosted(_) | Model::Detector(_) => space::centres(&[], &[]),
     }
 }
 
@@ -28,6 +28,7 @@ pub(super) fn restore(_model: &Model, _input: &Image) -> Option<(Image<'static>,
 
 pub(super) fn features(file: &ModelFile) -> Option<Section> {
     match &file.model {
+        Model::Exact(_) => None,
         Model::Boosted(model) => Some(boosted(model, file.columns.as_deref())),
         Model::Detector(detector) => {
             let rounds = (0..detector.rounds())

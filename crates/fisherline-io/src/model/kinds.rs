@@ -50,6 +50,8 @@ macro_rules! models {
 models! {
     /// Robust incremental LDA on images.
     Robust(fisherline::RobustLda) = "robust",
+    /// Exact LDA on a table.
+    Exact(fisherline::ExactLda) = "exact",
     /// Boosted LDA on a table or on images.
     Boosted(fisherline::boost::BoostedLda) = "boosted",
     /// A detector of objects in photographs.

@@ -1,0 +1,86 @@
+//! The inverse of a symmetric matrix that may be singular.
+
+use fisherline_linalg::{
+    Cholesky, Mat, SymmetricEigen, blocks, multiply_in_parallel, threads, vector,
+};
+
+/// Columns that one thread solves for at a time.
+const COLUMNS_AT_A_TIME: usize = 48;
+
+#[derive(Debug)]
+pub(super) enum Inverse {
+    Regular(Cholesky),
+    /// The inverse is `root · rootᵀ`.
+    Pseudo {
+        root: Mat<f64>,
+    },
+}
+
+/// The directions that a pseudo-inverse leaves out.
+#[derive(Debug)]
+pub(super) struct NullSpace {
+    /// Orthonormal columns.
+    pub basis: Mat<f64>,
+    /// The largest eigenvalue among them.
+    pub variance: f64,
+}
+
+impl Inverse {
+    /// Inverts the matrix whose lower triangle `build` makes, without eigenvalues up to `least`.
+    /// They are known to reach `bound`. `None` if the matrix is not finite.
+    pub fn new(
+        build: impl Fn() -> Mat<f64>,
+        least: f64,
+        bound: f64,
+    ) -> Option<(Self, Option<NullSpace>)> {
+        if let Some(factor) = Self::regular(build(), least, bound) {
+            return Some((Self::Regular(factor), None));
+        }
+        let SymmetricEigen { values, vectors } = SymmetricEigen::new(build().as_ref())?;
+        let rank = values.iter().take_while(|&&value| value > least).count();
+        let root =
+            Mat::from_fn(values.len(), rank, |row, at| vectors[(row, at)] / values[at].sqrt());
+        let null = (values.get(rank))
+            .map(|&variance| NullSpace { basis: vectors.get(.., rank..).to_owned(), variance });
+        Some((Self::Pseudo { root }, null))
+    }
+
+    /// The Cholesky factor, if the smallest eigenvalue is clear of `least`.
+    pub fn regular(matrix: Mat<f64>, least: f64, bound: f64) -> Option<Cholesky> {
+        let size = matrix.nrows();
+        let factor = Cholesky::new(matrix)?;
+        (size == 0 || bound > least || smallest_eigenvalue(&factor, size) > 4.0 * least)
+            .then_some(factor)
+    }
+
+    /// `inverse · columns`
+    pub fn apply(&self, mut columns: Mat<f64>) -> Mat<f64> {
+        match self {
+            Self::Regular(factor) => {
+                let is_large = columns.nrows() >= 256;
+                let width = if is_large { COLUMNS_AT_A_TIME } else { usize::MAX };
+                let bands = blocks::row_bands(columns.as_mut().transpose_mut(), width);
+                threads::map(bands, |(_, band)| factor.solve(band.transpose_mut()));
+                columns
+            }
+            Self::Pseudo { root } => {
+                let half = multiply_in_parallel(root.transpose(), columns.as_ref());
+                multiply_in_parallel(root.as_ref(), half.as_ref())
+            }
+        }
+    }
+}
+
+/// An estimate from above, by inverse iteration. Pivots alone can be far too large.
+fn smallest_eigenvalue(factor: &Cholesky, size: usize) -> f64 {
+    let mut probe = Mat::from_fn(size, 1, |at, _| ((at * at + 1) as f64).sin());
+    let mut growth = 1.0;
+    for _ in 0..2 {
+        let length =
+            |probe: &Mat<f64>| vector::dot(probe.col_as_slice(0), probe.col_as_slice(0)).sqrt();
+        let before = length(&probe);
+        factor.solve(probe.as_mut());
+        growth = length(&probe) / before;
+    }
+    growth.recip()
+}

@@ -1,0 +1,292 @@
+//! Changing what an exact model knows. Every step either succeeds or changes nothing.
+
+use std::borrow::Cow;
+
+use fisherline_linalg::{MatRef, Real};
+
+use super::{Cache, ExactLda, Priors, Tally};
+use crate::discriminant::Shrinkage;
+use crate::statistics::{Arithmetic, ClassStatistics, Estimate, Table};
+use crate::{Classes, Error, Label, Progress, Result, Silent, Targets};
+
+/// A table summed up, with its later rows weighing more if the model forgets.
+struct Batch {
+    statistics: ClassStatistics,
+    tally: Tally,
+    /// What the table does to the weight of earlier samples.
+    fading: f64,
+    estimate: Option<(Estimate, f64)>,
+}
+
+impl Tally {
+    fn add(&mut self, other: Self) {
+        let weight = self.weight + other.weight;
+        let squares = |part: &Self| {
+            if part.weight > 0.0 {
+                (part.weight / weight).powi(2) / part.effective_samples
+            } else {
+                0.0
+            }
+        };
+        *self = Self {
+            samples: self.samples.saturating_add(other.samples),
+            weight,
+            effective_samples: if weight > 0.0 {
+                (squares(self) + squares(&other)).recip()
+            } else {
+                0.0
+            },
+            single: self.single && other.single,
+        };
+    }
+}
+
+impl ExactLda {
+    /// Learns more rows; their classes may be new. Without forgetting, any chunking and order
+    /// gives the result of one fit, except that OAS takes the place of Ledoit-Wolf shrinkage.
+    pub fn update<T: Real>(
+        &mut self,
+        rows: MatRef<T>,
+        targets: &Targets,
+        weights: Option<&[f64]>,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        self.learn(rows, targets, weights, false, progress)
+    }
+
+    pub(super) fn learn<T: Real>(
+        &mut self,
+        rows: MatRef<T>,
+        targets: &Targets,
+        weights: Option<&[f64]>,
+        with_ledoit_wolf: bool,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        self.check_width(rows.ncols())?;
+        check_targets(rows.nrows(), targets, weights)?;
+        let table =
+            Table { rows, codes: &targets.codes, weights, class_count: targets.classes.len() };
+        if self.try_journal(&table, &targets.classes) {
+            return Ok(());
+        }
+        self.check_room(&targets.classes)?;
+        let Batch { statistics, tally, fading, estimate } =
+            self.summarise(&table, with_ledoit_wolf, progress)?;
+        let is_empty = rows.nrows() == 0;
+        if is_empty && targets.classes.iter().all(|label| self.classes.find(label).is_some()) {
+            return Ok(());
+        }
+        self.settle();
+        if fading < 1.0 {
+            self.settled.fade(fading);
+            self.tally.weight *= fading;
+        }
+        let places = self.absorb(Cow::Owned(statistics), &targets.classes, tally);
+        self.estimate = estimate.map(|(estimate, mean)| (estimate.renumbered(&places), mean));
+        Ok(())
+    }
+
+    /// Adds all that `other` has learnt, as if this model had seen its rows too. The settings
+    /// stay this model's, and neither side fades the other.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        if other.features() != self.features() {
+            return Err(Error::Input(format!(
+                "a model of {} columns cannot be merged with one of {}",
+                self.features(),
+                other.features()
+            )));
+        }
+        self.check_room(&other.classes)?;
+        let (statistics, tally) = other.current();
+        self.settle();
+        self.absorb(statistics, &other.classes, tally);
+        Ok(())
+    }
+
+    /// Removes a class: its label, weight, mean and prior, and any rows that are held of it.
+    ///
+    /// A model that still holds its scatter as rows becomes the one that never saw the class.
+    /// In a scatter matrix the classes cannot be told apart, so there the spread of the class
+    /// about its own mean stays part of the shared covariance.
+    pub fn forget(&mut self, label: &Label) -> Result<()> {
+        let class = self
+            .classes
+            .find(label)
+            .ok_or_else(|| Error::Input(format!("the model has no class {label}")))?;
+        let mut priors = self.settings.priors.clone();
+        let mut weights = self.statistics().weights().to_vec();
+        priors.resolve(&weights)?;
+        let weight = weights.remove(class);
+        if let Priors::Given(priors) = &mut priors {
+            priors.remove(class);
+        }
+        priors
+            .resolve(&weights)
+            .map_err(|_| Error::Input(format!("{label} is the model's only class")))?;
+
+        self.settle();
+        let place = |old: usize| (old != class).then(|| old - usize::from(old > class));
+        self.settled
+            .renumber(&(0..self.classes.len()).map(place).collect::<Vec<_>>(), weights.len());
+        if self.settled.within().is_rows() {
+            let left: f64 = weights.iter().sum();
+            self.tally.effective_samples *= left / (left + weight);
+            self.tally.weight = left;
+        }
+        self.classes.remove(class);
+        self.settings.priors = priors;
+        (self.estimate, self.cache) = (None, Cache::default());
+        Ok(())
+    }
+
+    /// Uses a within-class covariance from elsewhere, of which the lower triangle is read. It
+    /// holds until the model next changes; OAS then takes its place.
+    pub fn set_covariance(&mut self, covariance: MatRef<f64>) -> Result<()> {
+        let features = self.features();
+        if covariance.shape() != (features, features) || !covariance.is_all_finite() {
+            return Err(Error::Input(format!(
+                "the covariance must be {features}×{features} finite numbers"
+            )));
+        }
+        self.settle();
+        self.settings.shrinkage = Shrinkage::LedoitWolf;
+        self.estimate = Some((Estimate::Matrix(covariance.to_owned()), 0.0));
+        self.cache = Cache::default();
+        Ok(())
+    }
+
+    pub(super) fn check_width(&self, columns: usize) -> Result<()> {
+        let features = self.features();
+        let fault =
+            || format!("the input has {columns} columns, but the model learnt from {features}");
+        (columns == features).then_some(()).ok_or_else(|| Error::Input(fault()))
+    }
+
+    fn check_room(&self, classes: &Classes) -> Result<()> {
+        let new = classes.iter().filter(|label| self.classes.find(label).is_none()).count();
+        self.settings.priors.check_room(self.classes.len() + new)
+    }
+
+    fn summarise<T: Real>(
+        &self,
+        table: &Table<T>,
+        with_ledoit_wolf: bool,
+        progress: &dyn Progress,
+    ) -> Result<Batch> {
+        let (count, mut fading) = (table.codes.len(), 1.0);
+        let mut faded = Vec::new();
+        if self.settings.forgetting < 1.0 {
+            faded.resize(count, 0.0);
+            for (row, faded) in faded.iter_mut().enumerate().rev() {
+                *faded = fading * table.weight(row);
+                // Cut off before the slow subnormal numbers, where the product would also stick.
+                fading = if fading < 1e-200 { 0.0 } else { fading * self.settings.forgetting };
+            }
+        }
+        let table = Table {
+            weights: if faded.is_empty() { table.weights } else { Some(&faded) },
+            ..*table
+        };
+        let is_inverted = self.settings.shrinkage.is_none();
+        let arithmetic = if is_inverted { Arithmetic::Invertible } else { Arithmetic::Native };
+        let statistics = table.summarise(arithmetic, progress)?;
+
+        let weight = statistics.total_weight();
+        let effective_samples = match table.weights {
+            Some(all) if weight > 0.0 => {
+                all.iter().map(|one| (one / weight).powi(2)).sum::<f64>().recip()
+            }
+            Some(_) => 0.0,
+            None => weight,
+        };
+        let tally = Tally {
+            samples: count as u64,
+            weight,
+            effective_samples,
+            single: T::SINGLE || count == 0,
+        };
+        let estimate = (with_ledoit_wolf && weight > 0.0)
+            .then(|| Estimate::ledoit_wolf(&table, &statistics, progress));
+        Ok(Batch { estimate: estimate.transpose()?, statistics, tally, fading })
+    }
+
+    /// Adds statistics to the settled ones, and returns where their classes went.
+    fn absorb(
+        &mut self,
+        statistics: Cow<ClassStatistics>,
+        classes: &Classes,
+        tally: Tally,
+    ) -> Vec<usize> {
+        let is_first = self.classes.is_empty();
+        if classes.iter().any(|label| self.classes.find(label).is_none()) {
+            let mut labels: Vec<Label> =
+                Classes::from([&self.classes[..], classes].concat()).into();
+            labels.sort_by(Label::order);
+            let old = std::mem::replace(&mut self.classes, labels.into());
+            let places: Vec<_> = old.iter().map(|label| self.classes.find(label)).collect();
+            self.settled.renumber(&places, self.classes.len());
+        }
+        let places: Vec<usize> =
+            classes.iter().filter_map(|label| self.classes.find(label)).collect();
+        if is_first {
+            self.settled = statistics.into_owned();
+            self.settled
+                .renumber(&places.iter().copied().map(Some).collect::<Vec<_>>(), places.len());
+        } else {
+            self.settled.merge_as(&statistics, &places);
+        }
+        self.tally.add(tally);
+        (self.estimate, self.cache) = (None, Cache::default());
+        places
+    }
+
+    /// The statistics with the journal's samples in them.
+    pub(super) fn current(&self) -> (Cow<'_, ClassStatistics>, Tally) {
+        let (mut statistics, mut tally) = (Cow::Borrowed(&self.settled), self.tally);
+        if self.journal.len() > 0 {
+            let table = self.journal.table(self.features(), self.classes.len());
+            let batch =
+                self.summarise(&table, false, &Silent).expect("the journal holds moderate values");
+            statistics.to_mut().fade(batch.fading);
+            statistics.to_mut().merge(&batch.statistics);
+            tally.weight *= batch.fading;
+            tally.add(Tally { single: self.journal.single, ..batch.tally });
+        }
+        (statistics, tally)
+    }
+
+    /// Empties the journal into the statistics.
+    pub(super) fn settle(&mut self) {
+        if let (Cow::Owned(statistics), tally) = self.current() {
+            (self.settled, self.tally) = (statistics, tally);
+            (self.journal, self.cache) = Default::default();
+        }
+    }
+}
+
+fn check_targets(count: usize, targets: &Targets, weights: Option<&[f64]>) -> Result<()> {
+    for (name, length) in
+        [("labels", targets.codes.len()), ("weights", weights.map_or(count, <[f64]>::len))]
+    {
+        if length != count {
+            return Err(Error::Input(format!("there are {count} rows, but {length} {name}")));
+        }
+    }
+    if targets
+        .codes
+        .iter()
+        .copied()
+        .max()
+        .is_some_and(|code| code as usize >= targets.classes.len())
+    {
+        return Err(Error::Input("a sample's class number has no label".into()));
+    }
+    let weights = weights.unwrap_or_default();
+    match weights.iter().position(|weight| !(0.0..=1e100).contains(weight)) {
+        Some(row) => Err(Error::Input(format!(
+            "the weight of row {row} (counting from 0) is {:?}; weights must be between 0 and 1e100",
+            weights[row]
+        ))),
+        None => Ok(()),
+    }
+}
