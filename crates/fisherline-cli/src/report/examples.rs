@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use fisherline::robust::Restoration;
 use fisherline_io::Model;
 use maud::{Markup, html};
 
@@ -82,11 +83,12 @@ pub(super) fn mistakes(results: &Classification) -> Option<Section> {
 }
 
 pub(super) fn repairs(results: &Classification, model: &Model) -> Option<Section> {
+    let Model::Robust(model) = model else { return None };
     let set_aside = results.set_aside;
     let occluded = (0..set_aside.len()).filter(|&sample| set_aside[sample] > 0.0);
     let triptych = |sample: usize| {
         let input = (results.image)(sample)?;
-        let (restored, mask) = super::model::restore(model, &input)?;
+        let Restoration { image: restored, mask, .. } = model.restore(&input).ok()?;
         let mut marked = Canvas::from_image(&input);
         let width = marked.width;
         marked.paint(marked.whole(), |x, y| match mask[y * width + x] {

@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use fisherline::boost::BoostedSettings;
-use fisherline::{Shape, Silent, Targets};
+use fisherline::linalg::Mat;
+use fisherline::{ExactSettings, RobustSettings, Shape, Silent, Targets};
 
 use super::*;
 
@@ -15,9 +16,12 @@ fn picture(number: usize) -> Image<'static> {
     Image::new(Shape::grey(16, 16), (0..256).map(shade).collect::<Vec<_>>()).unwrap()
 }
 
+fn examples() -> (Vec<Image<'static>>, Targets) {
+    ((0..12).map(picture).collect(), (0..12).map(|number| number % 2).collect())
+}
+
 fn model() -> ModelFile {
-    let images: Vec<_> = (0..12).map(picture).collect();
-    let targets: Targets = (0..12).map(|number| number % 2).collect();
+    let (images, targets) = examples();
     let settings = BoostedSettings { rounds: Some(3), ..BoostedSettings::default() };
     ModelFile::new(settings.fit(&images[..], &targets, None, &Silent).unwrap())
 }
@@ -51,7 +55,7 @@ fn classified(file: &ModelFile, count: usize) -> String {
         rejected: 1,
         folds: None,
         coordinates: &coordinates,
-        set_aside: &[],
+        set_aside: &vec![0.25; truth.len()],
         name: &|sample| format!("{HOSTILE}/{sample}.png"),
         image: &|sample| (count != 2).then(|| picture(sample)),
     };
@@ -97,6 +101,32 @@ fn users_text_is_never_markup_and_the_page_stays_small() {
         );
         assert!(page.len() < 400_000);
     }
+}
+
+#[test]
+fn a_robust_model_shows_its_axes_and_repairs() {
+    let (images, targets) = examples();
+    let file = ModelFile::new(RobustSettings::default().fit(&images, &targets, &Silent).unwrap());
+    let results = classified(&file, 3);
+    for picture in ["Axis 1 · 100%", "Input", "Mask", "Repair"] {
+        assert!(results.contains(&format!("alt=\"{picture}\"")), "{picture}");
+    }
+    let one_class = RobustSettings::default().fit(&images[..1], &Targets::from_iter([0]), &Silent);
+    assert!(!page(&ModelFile::new(one_class.unwrap()), None).contains("Discriminant"));
+}
+
+#[test]
+fn loadings_do_not_depend_on_the_units_of_columns() {
+    let loadings = |unit: f64| {
+        let cell =
+            |row: usize, column: usize| ((row * (3 + column)) as f64).sin() + (row % 2) as f64;
+        let rows = Mat::from_fn(12, 2, |row, column| cell(row, column) * [1.0, unit][column]);
+        let model = ExactSettings::default().fit(rows.as_ref(), &examples().1, None, &Silent);
+        let columns = Some(vec!["mass".to_owned(), HOSTILE.to_owned()]);
+        model::features(&ModelFile { columns, ..ModelFile::new(model.unwrap()) }).unwrap().body.0
+    };
+    assert_eq!(loadings(1.0), loadings(1000.0));
+    assert!(loadings(1.0).contains("<bdi>mass</bdi>") && !loadings(1.0).contains("<script"));
 }
 
 #[test]

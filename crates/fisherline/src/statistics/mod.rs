@@ -207,6 +207,11 @@ impl ClassStatistics {
         self.within.to_matrix()
     }
 
+    /// The diagonal of [`within_scatter`](Self::within_scatter), without the rest of it.
+    pub fn within_diagonal(&self) -> Vec<f64> {
+        self.within.diagonal()
+    }
+
     /// `S_B = Σₖ wₖ (μₖ − μ)(μₖ − μ)ᵀ`, in full.
     pub fn between_scatter(&self) -> Mat<f64> {
         let mut gaps = self.gaps(&self.mean());
