@@ -154,10 +154,10 @@ fn read_header(input: &mut impl Read, length: u64) -> Result<Vec<u8>, Cause> {
     let Some((size, opening)) = start.split_first_chunk::<8>() else {
         refuse!("it is not a fisherline model: it has only {length} bytes");
     };
+    if OPENING.starts_with(opening) {
+        return Err(damaged("it is cut short"));
+    }
     let Some(rest) = opening.strip_prefix(OPENING) else {
-        if OPENING.starts_with(opening) {
-            return Err(damaged("it is cut short"));
-        }
         refuse!("it is not a fisherline model, or its start is damaged");
     };
     let digits = rest.iter().take_while(|byte| byte.is_ascii_digit());

@@ -5,7 +5,11 @@
 
 mod arrays;
 mod boxes;
+mod fixtures;
+mod hostile_states;
 mod images;
+mod model_file;
+mod models;
 mod sets;
 mod support;
 mod table_columns;
