@@ -55,10 +55,24 @@ impl Level {
     }
 }
 
-/// Runs a kernel at the current level.
+/// Runs an `#[inline(always)]` closure, compiled for the current level.
+///
+/// The bound makes the closure `FnOnce` itself. Any other kind is called through a shim that may
+/// not be inlined, which leaves the loop with the baseline instructions.
 #[inline(always)]
-pub fn dispatch<Kernel: WithSimd>(kernel: Kernel) -> Kernel::Output {
-    current().dispatch(kernel)
+pub fn dispatch<R>(kernel: impl FnOnce() -> R) -> R {
+    struct Inlined<F>(F);
+
+    impl<R, F: FnOnce() -> R> WithSimd for Inlined<F> {
+        type Output = R;
+
+        #[inline(always)]
+        fn with_simd<S: pulp::Simd>(self, _: S) -> R {
+            self.0()
+        }
+    }
+
+    current().dispatch(Inlined(kernel))
 }
 
 /// The current level, for data whose layout depends on it.
