@@ -15,21 +15,26 @@ pub fn sum_pairs<A: Copy, B: Copy, T: Real>(
     term: impl Fn(A, B) -> T,
 ) -> T {
     assert_eq!(left.len(), right.len());
-    simd::dispatch(
+    let (left_blocks, left_tail) = left.as_chunks::<LANES>();
+    let (right_blocks, right_tail) = right.as_chunks::<LANES>();
+    let lanes = simd::dispatch(
         #[inline(always)]
         || {
-            let (left_blocks, left_tail) = left.as_chunks::<LANES>();
-            let (right_blocks, right_tail) = right.as_chunks::<LANES>();
             let mut sums = [T::default(); LANES];
             for (left, right) in left_blocks.iter().zip(right_blocks) {
                 for lane in 0..LANES {
                     sums[lane] += term(left[lane], right[lane]);
                 }
             }
-            let tail = left_tail.iter().zip(right_tail).map(|(&a, &b)| term(a, b));
-            sums.into_iter().chain(tail).sum()
+            sums
         },
-    )
+    );
+    // If the compiler sees how the lanes are added up, it no longer keeps them in vectors.
+    let lanes = std::hint::black_box(lanes);
+    let [a, b, c, d, e, f, g, h]: [T; 8] =
+        std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 16] + lanes[i + 24]));
+    let tail: T = left_tail.iter().zip(right_tail).map(|(&a, &b)| term(a, b)).sum();
+    ((a + e) + (b + f)) + ((c + g) + (d + h)) + tail
 }
 
 /// `left · right`

@@ -2,7 +2,8 @@
 //! lit as it is.
 
 use super::Canvas;
-use super::descriptor::grey;
+use super::cells::CELL;
+use super::descriptor::{Dense, grey};
 use super::matching::{Match, Search};
 use super::plane::Plane;
 use super::region::Region;
@@ -141,9 +142,7 @@ impl Guess {
         let support = evidence.blurred::<1>();
         let flow = |whole: isize, bend: &dyn Fn(usize) -> isize| {
             let bends = weighted(&grid.plane(|cell| bend(cell) as f32)).blurred::<1>();
-            grid.enlarge(
-                &bends.zip(&support, |bend, near| whole as f32 + bend / (near + STIFFNESS)),
-            )
+            bends.zip(&support, |bend, near| whole as f32 + bend / (near + STIFFNESS))
         };
         let across = flow(found.whole.0, &|cell| found.bend(cell).0);
         let down = flow(found.whole.1, &|cell| found.bend(cell).1);
@@ -169,24 +168,39 @@ impl Guess {
     }
 }
 
-/// `plane(x − across, y − down)`, interpolated linearly.
+/// `plane(x − across, y − down)`, interpolated linearly, with one shift for each cell.
 fn warped(plane: &Plane, across: &Plane, down: &Plane) -> Plane {
-    let (width, mut result) = (plane.width, plane.filled(0.0));
-    let limits = (width as f32 - 1.001, plane.height as f32 - 1.001);
-    for (y, row) in result.values.chunks_exact_mut(width).enumerate() {
-        for (x, ((out, across), down)) in
-            row.iter_mut().zip(across.row(y)).zip(down.row(y)).enumerate()
-        {
-            let from = (
-                (x as i32 as f32 - across).clamp(0.0, limits.0),
-                (y as i32 as f32 - down).clamp(0.0, limits.1),
-            );
-            let (left, top) = (from.0 as i32, from.1 as i32);
-            let (right_share, lower_share) = (from.0 - left as f32, from.1 - top as f32);
-            let near = &plane.values[top as usize * width + left as usize..][..width + 2];
-            let upper = near[0] + right_share * (near[1] - near[0]);
-            let lower = near[width] + right_share * (near[width + 1] - near[width]);
-            *out = upper + lower_share * (lower - upper);
+    const MARGIN: usize = Dense::REACH as usize + 1;
+    let (width, stride) = (plane.width, plane.width + 2 * MARGIN);
+    let mut padded = Vec::with_capacity(stride * (plane.height + 2 * MARGIN));
+    for y in 0..plane.height + 2 * MARGIN {
+        let row = plane.row(y.saturating_sub(MARGIN).min(plane.height - 1));
+        padded.extend([row[0]; MARGIN]);
+        padded.extend_from_slice(row);
+        padded.extend([row[width - 1]; MARGIN]);
+    }
+
+    let mut result = plane.filled(0.0);
+    let mix = |from: [f32; CELL], to: [f32; CELL], share: f32| -> [f32; CELL] {
+        std::array::from_fn(|x| from[x] + share * (to[x] - from[x]))
+    };
+    for (row, band) in result.values.chunks_exact_mut(CELL * width).enumerate() {
+        for (column, (across, down)) in across.row(row).iter().zip(down.row(row)).enumerate() {
+            let (x, y) =
+                ((CELL * column + MARGIN) as f32 - across, (CELL * row + MARGIN) as f32 - down);
+            let (left, top) = (x as u32, y as u32);
+            let line = |line: usize| {
+                let start = (top as usize + line) * stride + left as usize;
+                let [from, to] =
+                    [0, 1].map(|step| *padded[start + step..].first_chunk().expect("it is padded"));
+                mix(from, to, x - left as f32)
+            };
+            let mut upper = line(0);
+            for (index, out) in band.chunks_exact_mut(width).enumerate() {
+                let lower = line(index + 1);
+                out[CELL * column..][..CELL].copy_from_slice(&mix(upper, lower, y - top as f32));
+                upper = lower;
+            }
         }
     }
     result

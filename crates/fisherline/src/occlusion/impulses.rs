@@ -19,6 +19,16 @@ const LEAST_ISOLATED: f32 = 0.004;
 /// The scale of a true pixel's residual is at least this, plus a share of the local spread.
 const QUIET_NOISE: f32 = 0.015;
 const SPREAD_NOISE: f32 = 0.6;
+/// Noise among the neighbours must not widen the spread beyond this.
+const WIDEST_SPREAD: f32 = 0.1;
+/// Neighbours in a clean image are nearly equal this much more often than distant pixels are.
+const CLEAN_COHERENCE: f32 = 0.5;
+/// Beyond these shares of noise, neighbours say too little: if the noise takes any value, and if
+/// it takes so few that they give it away.
+const HEAVY_NOISE: f32 = 0.6;
+const HEAVY_PLAIN_NOISE: f32 = 0.9;
+/// The noise has at least this share of the density of uniform noise, at any value.
+const LEAST_DENSITY: f32 = 0.6;
 const BINS: usize = 128;
 
 /// The noise in an image and the image without it.
@@ -27,6 +37,8 @@ pub(crate) struct Impulses {
     pub cleaned: Canvas,
     /// The estimated share of wrong values.
     pub share: f32,
+    /// Whether so little is left that `cleaned` is only a first guess.
+    pub is_swamped: bool,
 }
 
 /// `None` if the image has no scattered noise.
@@ -42,10 +54,13 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
             continue;
         }
         alike.update(&present, |alike, present| present * (alike + 0.5).powi(2));
-        let (trust, estimate, share) = separate(&plane, &present, &isolated, alike, tone.range);
+        let Separation { trust, estimate, share, is_swamped } =
+            separate(&plane, &present, &isolated, alike, tone.range);
 
-        let result = result.get_or_insert_with(|| Impulses { cleaned: canvas.clone(), share });
+        let result =
+            result.get_or_insert_with(|| Impulses { cleaned: canvas.clone(), share, is_swamped });
         result.share = result.share.max(share);
+        result.is_swamped |= is_swamped;
         let Canvas { values, set_aside } = &mut result.cleaned;
         let pixels = values[channel * shape.pixels()..].iter_mut().zip(set_aside);
         for ((value, set_aside), (&trust, &estimate)) in
@@ -80,64 +95,85 @@ fn count_alike(plane: &Plane, tolerance: f32) -> Plane {
     counts
 }
 
-/// Expectation–maximisation. Returns the probability that each pixel is true, what its neighbours
-/// predict for it, and the share of wrong pixels.
+/// A rough share of wrong pixels, from how much more alike neighbours are than distant pixels.
+fn rough_share(plane: &Plane, range: f32) -> f32 {
+    let alike = |distance: usize| {
+        let (near, far) =
+            (&plane.values[distance..], &plane.values[..plane.values.len() - distance]);
+        let is_alike = |a: f32, b: f32| f32::from((a - b).abs() < 0.5 * ISOLATION * range);
+        vector::sum_pairs(near, far, is_alike) / near.len() as f32
+    };
+    let distant = plane.height / 3 * plane.width + plane.width / 3;
+    let coherence = 0.5 * (alike(1) + alike(plane.width)) - alike(distant);
+    (1.0 - (coherence / CLEAN_COHERENCE).max(0.0).sqrt()).clamp(0.1, 0.95)
+}
+
+/// One channel, divided into image and noise.
+struct Separation {
+    /// The probability that each pixel is true.
+    trust: Plane,
+    /// What its neighbours predict for each pixel.
+    estimate: Plane,
+    share: f32,
+    is_swamped: bool,
+}
+
+/// Expectation–maximisation, from the `support` that each pixel has among its neighbours.
 fn separate(
     plane: &Plane,
     present: &Plane,
     isolated: &Plane,
     support: Plane,
     range: f32,
-) -> (Plane, Plane, f32) {
-    let (low, high) = plane.values.iter().fold((f32::MAX, f32::MIN), |(low, high), &value| {
-        (if value < low { value } else { low }, if value > high { value } else { high })
-    });
+) -> Separation {
+    let (low, high) = plane.extent();
     let bins = bytes(plane, plane, |value, _| (value - low) * ((BINS - 1) as f32 / (high - low)));
-    // The density of the noise at each pixel's value, from pixels that are plainly wrong.
+    // The density of the noise at each pixel's value, from pixels that are plainly wrong, and the
+    // chance that two of them fall into one bin.
     let noise_density = |wrong: &Plane| {
-        let mut counts = [0.25; BINS];
-        for (&bin, &wrong) in bins.iter().zip(&wrong.values).step_by(1 + bins.len() / 6000) {
-            counts[usize::from(bin)] += wrong;
+        let mut counts = [0.01; BINS];
+        for (&bin, &wrong) in bins.iter().zip(&wrong.values).step_by((bins.len() / 4000) | 1) {
+            counts[usize::from(bin) % BINS] += wrong;
         }
         let total: f32 = counts.iter().sum();
-        // The noise is plain only where it lands far from the image, so no value is ruled out.
-        let density = counts.map(|count| (count / total * BINS as f32).max(0.4) / (high - low));
-        Plane {
-            values: bins.iter().map(|&bin| density[usize::from(bin) % BINS]).collect(),
-            ..*plane
-        }
+        // Noise is plain only where it lands far from the image, so no value is ruled out.
+        let density =
+            counts.map(|count| (count / total * BINS as f32).max(LEAST_DENSITY) / (high - low));
+        let values = bins.iter().map(|&bin| density[usize::from(bin) % BINS]).collect();
+        (Plane { values, ..*plane }, vector::dot(&counts, &counts) / (total * total))
     };
 
-    let mut noise = noise_density(isolated);
+    let (mut noise, collisions) = noise_density(isolated);
     let mut trust =
         support.zip(&noise, |support, noise| support / (2.0 + noise * (high - low)).powi(2));
-    let (mut estimate, mut share) = (plane.clone(), 0.3);
-    for round in 0..8 {
+    let (mut estimate, mut share) = (plane.clone(), rough_share(plane, range));
+    let takes_any_value = collisions < 0.1;
+    let rounds = if share < 0.35 || !takes_any_value { 2 } else { 5 };
+    for round in 0..rounds {
         let spread;
-        (estimate, spread) = if share < 0.45 && round > 0 {
-            neighbours::<1>(plane, &trust)
-        } else {
-            neighbours::<2>(plane, &trust)
+        (estimate, spread) = match share {
+            ..0.45 if round > 0 => neighbours::<1>(plane, &trust),
+            0.65.. if takes_any_value => neighbours::<3>(plane, &trust),
+            _ => neighbours::<2>(plane, &trust),
         };
-        let scale = spread.map(|spread| QUIET_NOISE * range + SPREAD_NOISE * spread);
+        let scale = spread
+            .map(|spread| QUIET_NOISE * range + SPREAD_NOISE * spread.min(WIDEST_SPREAD * range));
         let residual = plane.zip(&estimate, |value, estimate| value - estimate);
+        if round == 0 {
+            let plain = residual.zip(present, |residual, is| {
+                f32::from(residual.abs() > 2.0 * ISOLATION * range) * is
+            });
+            noise = noise_density(&plain).0;
+        }
         trust = residual.zip(&scale, residual_density);
         trust.update(&noise, |own, noise| {
             (1.0 - share) * own / ((1.0 - share) * own + share * noise)
         });
         trust.update(present, |trust, present| (trust + 1e-6) * present);
         share = (1.0 - trust.sum() / present.sum()).clamp(0.005, 0.95);
-        if round >= 2 && share < 0.45 {
-            break;
-        }
-        if round % 2 == 0 {
-            let plain = residual.zip(&trust, |residual, trust| {
-                f32::from(trust < 0.2 && residual.abs() > ISOLATION * range)
-            });
-            noise = noise_density(&plain.zip(present, |plain, present| plain * present));
-        }
     }
-    (trust, estimate, share)
+    let is_swamped = share > if takes_any_value { HEAVY_NOISE } else { HEAVY_PLAIN_NOISE };
+    Separation { trust, estimate, share, is_swamped }
 }
 
 /// The weighted mean and standard deviation of the pixels around each pixel, itself left out.

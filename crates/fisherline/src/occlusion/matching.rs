@@ -84,11 +84,7 @@ impl<'a> Search<'a> {
             taken[witnesses[index].0] <= SHORTLIST_PER_CLASS
         });
         let mut matches: Vec<Match> = (order.iter().take(SHORTLIST))
-            .map(|&(.., index)| {
-                let mut found = align(grid, image, &chance, witnesses[index]);
-                found.score = evidence(&chance, &found.cost) as f32 / possible;
-                found
-            })
+            .map(|&(.., index)| align(grid, image, &chance, possible, witnesses[index]))
             .collect();
         matches.sort_by(|left, right| right.score.total_cmp(&left.score));
         Self { matches, rough, chance }
@@ -166,6 +162,7 @@ fn align<'a>(
     grid: &Grid,
     image: &Dense,
     chance: &Cells,
+    possible: f32,
     (class, witness): (usize, &'a Witness),
 ) -> Match<'a> {
     // About 5% of the side for the whole and 3% more for a part.
@@ -174,38 +171,45 @@ fn align<'a>(
         if is_small { (&[-1, 1], 1) } else { (&[-3, -1, 1, 3], 2) };
     debug_assert!(steps[0] - reach >= -Dense::REACH);
     let described = witness.descriptors(grid);
-    let mut found =
-        Match { class, score: 0.0, witness, cost: [255; _], choice: [0; _], whole: (0, 0), reach };
-    simd::dispatch(
+    let (whole, least) = simd::dispatch(
         #[inline(always)]
         || {
-            let mut best = 0;
+            let (mut best, mut whole) = (0, (0, 0));
             let shifts = steps.iter().flat_map(|&down| steps.iter().map(move |&x| (x, down)));
             for shift in std::iter::once((0, 0)).chain(shifts) {
                 let mut cost = image.cost(described, shift);
                 grid.smooth(&mut cost);
                 let evidence = squared_evidence(chance, &cost);
                 if evidence > best {
-                    (best, found.whole) = (evidence, shift);
+                    (best, whole) = (evidence, shift);
                 }
             }
 
+            // The cost in the high byte and its shift in the low, so that one minimum finds both.
+            let mut least = [u16::MAX; CELLS];
             let bends = (-reach..=reach).flat_map(|down| (-reach..=reach).map(move |x| (x, down)));
             for (index, (across, down)) in bends.enumerate() {
-                let mut cost =
-                    image.cost(described, (found.whole.0 + across, found.whole.1 + down));
+                let mut cost = image.cost(described, (whole.0 + across, whole.1 + down));
                 grid.smooth(&mut cost);
                 grid.smooth(&mut cost);
                 let bending =
                     (BENDING_COST * ((across * across + down * down) as f32).sqrt()) as u8;
-                for (cell, cost) in cost.into_iter().enumerate() {
-                    let cost = cost.saturating_add(bending);
-                    let is_better = cost < found.cost[cell];
-                    found.choice[cell] = if is_better { index as u8 } else { found.choice[cell] };
-                    found.cost[cell] = found.cost[cell].min(cost);
+                for cell in 0..CELLS {
+                    let key = u16::from(cost[cell].saturating_add(bending)) << 8 | index as u16;
+                    least[cell] = least[cell].min(key);
                 }
             }
+            (whole, least)
         },
     );
-    found
+    let (cost, choice) = (least.map(|key| (key >> 8) as u8), least.map(|key| key as u8));
+    Match {
+        class,
+        score: evidence(chance, &cost) as f32 / possible,
+        witness,
+        cost,
+        choice,
+        whole,
+        reach,
+    }
 }

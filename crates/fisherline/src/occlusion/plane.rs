@@ -36,9 +36,22 @@ impl Plane {
 
     #[inline(always)]
     pub fn zip(&self, other: &Self, function: impl Fn(f32, f32) -> f32) -> Self {
-        let mut result = self.clone();
-        result.update(other, function);
-        result
+        assert_eq!(self.values.len(), other.values.len());
+        let length = self.values.len();
+        let mut values = Vec::with_capacity(length);
+        simd::dispatch(
+            #[inline(always)]
+            || {
+                let pairs = self.values.iter().zip(&other.values);
+                for (out, (&left, &right)) in values.spare_capacity_mut().iter_mut().zip(pairs) {
+                    out.write(function(left, right));
+                }
+            },
+        );
+        // SAFETY: the loop has just written `length` values. `collect` would not be inlined into
+        // the SIMD code, and filling first costs as much as most of these loops.
+        unsafe { values.set_len(length) };
+        Self { values, ..*self }
     }
 
     /// `self ← function(self, other)`
@@ -57,6 +70,24 @@ impl Plane {
 
     pub fn sum(&self) -> f32 {
         fisherline_linalg::vector::sum_pairs(&self.values, &self.values, |value, _| value)
+    }
+
+    /// The least and the greatest value.
+    pub fn extent(&self) -> (f32, f32) {
+        // Flipping the low bits of negative floats orders them as integers, which vectorises.
+        let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
+        let (low, high) = simd::dispatch(
+            #[inline(always)]
+            || {
+                let (mut low, mut high) = (i32::MAX, i32::MIN);
+                for value in &self.values {
+                    let key = flip(value.to_bits() as i32);
+                    (low, high) = (low.min(key), high.max(key));
+                }
+                (low, high)
+            },
+        );
+        (f32::from_bits(flip(low) as u32), f32::from_bits(flip(high) as u32))
     }
 
     /// Sharper than a linear filter when reducing, which keeps fine structure.

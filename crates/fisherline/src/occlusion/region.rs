@@ -22,6 +22,9 @@ const EDGE_NOISE: f32 = 0.3;
 const PAINTED_NOISE: f32 = 0.05;
 /// The share of true pixels that no witness predicts, and that only have the object's tones.
 const NOVELTY: f32 = 0.1;
+/// Bounds on the density of those tones. A plain background would excuse any occluder of its tone.
+const RAREST_TONE: f32 = 0.05;
+const COMMONEST_TONE: f32 = 2.0;
 /// A cell's cost above `USUAL_COST` speaks for an occluder, by `STRUCTURE_WEIGHT` a unit.
 const USUAL_COST: f32 = 50.0;
 const STRUCTURE_WEIGHT: f32 = 0.02;
@@ -43,6 +46,8 @@ const EXPECTED_EDGE: f32 = 0.3;
 const OWN_TONES: f32 = 0.6;
 /// Beyond this share, too little is left to be sure of the class.
 const LARGEST_SHARE: f32 = 0.75;
+
+const SWEEPS: usize = 3;
 
 /// Tones from 0 to `TONE_SPAN` fall into `TONES` bins.
 const TONES: usize = 48;
@@ -129,7 +134,7 @@ impl Region {
             if let Some(hidden) = &view.hidden {
                 gain.update(hidden, |gain, hidden| if hidden > 0.05 { -0.01 } else { gain });
             }
-            let mut components = labelling.solve(&gain, 3);
+            let mut components = labelling.solve(&gain, SWEEPS);
             components.retain(|component| {
                 component.pixels.len() as f32 >= leniency * caution.smallest_share * area
                     && component.profit >= leniency * caution.least_profit * area
@@ -172,7 +177,9 @@ fn gain_of_uniform_occluder(
     let noise = slope.map(|slope| NOISE + FIT_NOISE * misfit + EDGE_NOISE * slope);
 
     let object_tones = density(tones_of(expected).into_iter()).unwrap_or([0.0; TONES]);
-    let novel = tones.iter().map(|&tone| NOVELTY * (object_tones[usize::from(tone)] + 0.05));
+    let novel = tones
+        .iter()
+        .map(|&tone| NOVELTY * object_tones[usize::from(tone)].clamp(RAREST_TONE, COMMONEST_TONE));
     let mut likelihood = Plane { values: novel.collect(), ..*seen };
     for guess in guesses {
         let mut residual = seen.filled(0.0);

@@ -109,7 +109,7 @@ impl Judge<'_> {
         let Self { subspace, prior, tone, canvas } = *self;
         let sample = every_few(&canvas.trusted(), MOST_VALUES);
         let rows = subspace.basis().gather(&sample);
-        let centred = subspace.centre(&canvas.values);
+        let (rank, centred) = (rows.ncols(), subspace.centre(&canvas.values));
         let mut scale = FIRST_SCALE * tone.range;
         let trust_of = |residual: f32, scale: f32, share: f32| {
             let own = (1.0 - share) * residual_density(residual, scale);
@@ -133,9 +133,15 @@ impl Judge<'_> {
             share = (1.0 - total_trust / sample.len() as f32).clamp(0.001, 0.95);
             scale = (ANNEALING * (squares / total_trust).sqrt()).max(LEAST_SCALE * tone.range);
 
-            let weighted = Mat::from_fn(kept.len(), rows.ncols(), |row, column| {
-                kept[row].1 * rows.col_as_slice(column)[kept[row].0]
-            });
+            let mut weighted = Mat::zeros(kept.len(), rank);
+            for column in 0..rank {
+                let all = rows.col_as_slice(column);
+                for (value, &(place, root)) in
+                    weighted.col_as_slice_mut(column).iter_mut().zip(&kept)
+                {
+                    *value = root * all[place];
+                }
+            }
             let values: Vec<f32> =
                 kept.iter().map(|&(place, root)| root * centred[sample[place] as usize]).collect();
             let belief = Some((prior, f64::from(PRIOR_WEIGHT * scale * scale)));

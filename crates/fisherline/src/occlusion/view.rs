@@ -68,10 +68,8 @@ impl Witness {
     }
 
     pub(super) fn new(thumbnail: &[Plane], painted: Cells) -> Self {
-        // Among floats from 0 up, the order of the bits is the order of the values.
-        let values = thumbnail.iter().flat_map(|plane| &plane.values);
-        let peak = values.fold(0, |peak, value| peak.max(value.to_bits() as i32));
-        let step = f32::from_bits(peak as u32).clamp(1e-3, 1e3) / 255.0;
+        let peak = thumbnail.iter().map(|plane| plane.extent().1).fold(1e-3, f32::max);
+        let step = peak.min(1e3) / 255.0;
         let quantise = |plane: &Plane| bytes(plane, plane, |value, _| value * (1.0 / step));
         Self::from_levels(
             thumbnail.iter().map(quantise).collect::<Vec<_>>().concat(),

@@ -58,6 +58,7 @@ impl RobustSettings {
             tone,
             grid,
             pending: 0,
+            has_grain: false,
             exemplars: Exemplars::default(),
             calibration: Default::default(),
             solution: OnceLock::new(),
@@ -112,6 +113,7 @@ impl RobustLda {
                     witness: image.witness.take().map(Box::new),
                 });
             }
+            self.has_grain |= batch.iter().any(|image| image.is_grainy);
             self.truncate(true)?;
             self.settle();
         }

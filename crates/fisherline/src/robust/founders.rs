@@ -2,7 +2,7 @@
 
 use fisherline_linalg::vector;
 
-use super::repair::{HEAVY_NOISE, Jury, Mended};
+use super::repair::{Jury, Mended};
 use crate::occlusion::{Canvas, Grid, Tone, Witness, impulses};
 use crate::progress::each;
 use crate::{Progress, Result, Shape};
@@ -77,8 +77,13 @@ impl Founders<'_> {
         };
         let mut doubtful = self.indices();
         let first_look = each(&doubtful, "preparing", progress, |&index| {
-            let denoised = self.denoise(shape, index);
-            let mended = mend(index, denoised.as_ref(), &[]);
+            let noise = impulses::find(shape, self.tone, &self.given[index]);
+            let looks_noisy = noise.is_some();
+            let denoised = noise
+                .filter(|noise| !noise.is_swamped && !self.is_grain(index, noise))
+                .map(|noise| noise.cleaned);
+            let is_grainy = looks_noisy && denoised.is_none();
+            let mended = Mended { is_grainy, ..mend(index, denoised.as_ref(), &[]) };
             mended.witness.iter().for_each(|witness| witness.warm(grid));
             Ok((denoised, mended))
         })?;
@@ -97,7 +102,7 @@ impl Founders<'_> {
             for (&index, verdict) in doubtful.iter().zip(verdicts) {
                 if let Some(verdict) = verdict {
                     repaired[self.classes[index]] += 1;
-                    mended[index] = verdict;
+                    mended[index] = Mended { is_grainy: mended[index].is_grainy, ..verdict };
                 }
             }
             // Where several images of a class were occluded, they may have misjudged one another.
@@ -106,17 +111,16 @@ impl Founders<'_> {
         Ok(mended)
     }
 
-    /// The image without its scattered noise, unless it has none or others of its class show it too.
-    fn denoise(&self, shape: Shape, index: usize) -> Option<Canvas> {
+    /// Whether others of its class show what looks like noise in an image.
+    fn is_grain(&self, index: usize, noise: &impulses::Impulses) -> bool {
         let given = &self.given[index];
-        let noise =
-            impulses::find(shape, self.tone, given).filter(|noise| noise.share <= HEAVY_NOISE)?;
+
         let is_peer = |&other: &usize| other != index && self.classes[other] == self.classes[index];
         let peers: Vec<usize> = (0..self.given.len()).filter(is_peer).take(PEERS).collect();
         let mut mean = vec![0.0; given.values.len()];
         for &peer in &peers {
             vector::add_scaled(&mut mean, 1.0 / peers.len() as f32, &self.given[peer].values);
         }
-        (!impulses::recurs(&given.values, &noise.cleaned.values, &mean)).then_some(noise.cleaned)
+        impulses::recurs(&given.values, &noise.cleaned.values, &mean)
     }
 }

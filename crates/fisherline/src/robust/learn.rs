@@ -25,7 +25,7 @@ impl RobustLda {
         let given = canvas_of(&self.frame, image)?;
         let known = self.classes.find(label);
         let class = known.unwrap_or(self.classes.len());
-        let Mended { canvas, witness, sighting } = self.mend(&given, class)?;
+        let Mended { canvas, witness, sighting, is_grainy } = self.mend(&given, class)?;
         let is_due =
             self.calibration.count < EAGER_REHEARSALS || self.seen().is_multiple_of(REHEARSE_EVERY);
         if known.is_some() && is_due {
@@ -40,6 +40,7 @@ impl RobustLda {
         *self.sightings[class].last_mut().expect("some are remembered") = sighting;
         let coefficients = self.subspace.add_image(&canvas.values, class);
         self.exemplars.0.push(Exemplar { class, coefficients, witness: witness.map(Box::new) });
+        self.has_grain |= is_grainy;
         self.pending += 1;
         if self.pending >= self.settings.truncate_every {
             self.truncate(false)?;

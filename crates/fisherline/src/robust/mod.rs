@@ -57,6 +57,8 @@ pub struct RobustLda {
     subspace: Subspace,
     /// Images learnt since the last truncation.
     pending: usize,
+    /// Whether any image learnt had a grain that looks like noise.
+    has_grain: bool,
     exemplars: Exemplars,
     /// For each class, from the oldest to the latest.
     sightings: Vec<[Sighting; REMEMBERED_SIGHTINGS]>,

@@ -8,8 +8,6 @@ use crate::occlusion::{
     scattered,
 };
 
-/// Beyond this share of noise, a pixel's neighbours say too little about it.
-pub(super) const HEAVY_NOISE: f32 = 0.55;
 /// Two classes are twins in an image if the visible part of it is this like the second, as a share
 /// of its likeness to the first and outright. What is in front may then be what tells them apart.
 const TWIN_SHARE: f32 = 0.92;
@@ -30,6 +28,8 @@ pub(super) struct Mended {
     pub witness: Option<Witness>,
     /// The occluder found, whether or not it was painted out.
     pub sighting: Sighting,
+    /// Whether it keeps a grain that looks like noise.
+    pub is_grainy: bool,
 }
 
 /// The earlier images against which a lesson is judged.
@@ -54,7 +54,7 @@ impl Mended {
     pub fn as_it_is(mut canvas: Canvas, grid: Option<&Grid>, tone: Tone) -> Self {
         let witness =
             grid.map(|grid| View::new(grid, tone, &mut canvas, None).unrepaired().clone());
-        Self { canvas, witness, sighting: Sighting::NOTHING }
+        Self { canvas, witness, sighting: Sighting::NOTHING, is_grainy: false }
     }
 }
 
@@ -99,7 +99,7 @@ impl Jury<'_> {
             }
             _ => view.unrepaired().clone(),
         };
-        Mended { canvas, witness: Some(witness), sighting }
+        Mended { canvas, witness: Some(witness), sighting, is_grainy: false }
     }
 }
 
@@ -121,14 +121,12 @@ impl RobustLda {
     pub(super) fn mend(&self, given: &Canvas, class: usize) -> Result<Mended> {
         if let (Repair::Auto, Some(grid)) = (&self.settings.repair, &self.grid) {
             let jury = Jury { grid, tone: self.tone, witnesses: &self.exemplars.witnesses() };
-            let noise = self.impulses(given).filter(|noise| noise.share <= HEAVY_NOISE);
+            let noise = impulses::find(self.frame.shape(), self.tone, given);
+            let denoised =
+                noise.as_ref().filter(|noise| !noise.is_swamped && !self.knows_grain(given, noise));
             let earlier = self.sightings.get(class).map_or(&[][..], |earlier| earlier);
-            return Ok(jury.mend(
-                given,
-                noise.as_ref().map(|noise| &noise.cleaned),
-                class,
-                earlier,
-            ));
+            let mended = jury.mend(given, denoised.map(|noise| &noise.cleaned), class, earlier);
+            return Ok(Mended { is_grainy: noise.is_some() && denoised.is_none(), ..mended });
         }
         let mut canvas = given.clone();
         match &self.settings.repair {
@@ -144,7 +142,12 @@ impl RobustLda {
     /// Repairs an image of any class.
     pub(super) fn examine(&self, given: &Canvas) -> Result<Examined<'_>> {
         if let (Repair::Auto, Some(grid)) = (&self.settings.repair, &self.grid) {
-            return self.examine_picture(grid, given, self.impulses(given));
+            let noise = impulses::find(self.frame.shape(), self.tone, given);
+            return self.examine_picture(
+                grid,
+                given,
+                noise.filter(|noise| !self.knows_grain(given, noise)),
+            );
         }
         let mut canvas = given.clone();
         match &self.settings.repair {
@@ -168,7 +171,7 @@ impl RobustLda {
         noise: Option<Impulses>,
     ) -> Result<Examined<'_>> {
         let is_noisy = noise.is_some();
-        let is_swamped = noise.as_ref().is_some_and(|noise| noise.share > HEAVY_NOISE);
+        let is_swamped = noise.as_ref().is_some_and(|noise| noise.is_swamped);
         let mut canvas = match noise {
             Some(noise) if is_swamped => self.judge(given)?.denoise(self.frame.shape(), noise)?,
             Some(noise) => noise.cleaned,
@@ -197,12 +200,12 @@ impl RobustLda {
         Ok(Examined { canvas, search: Some(search), covered, borrowed, is_swamped })
     }
 
-    /// The scattered noise in a picture, unless the basis knows it as texture.
-    fn impulses(&self, given: &Canvas) -> Option<Impulses> {
-        impulses::find(self.frame.shape(), self.tone, given).filter(|noise| {
+    /// Whether what looks like noise in a picture is a texture that the basis holds.
+    fn knows_grain(&self, given: &Canvas, noise: &Impulses) -> bool {
+        self.has_grain && {
             let known = self.subspace.reconstruct(&self.subspace.project(&given.values).0);
-            !impulses::recurs(&given.values, &noise.cleaned.values, &known)
-        })
+            impulses::recurs(&given.values, &noise.cleaned.values, &known)
+        }
     }
 
     fn judge<'a>(&'a self, canvas: &'a Canvas) -> Result<scattered::Judge<'a>> {

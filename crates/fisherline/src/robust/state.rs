@@ -21,6 +21,7 @@ struct Description {
     classes: Classes,
     subspace: Summary,
     pending: usize,
+    has_grain: bool,
     exemplars: usize,
     rehearsals: u64,
 }
@@ -35,6 +36,7 @@ impl RobustLda {
             classes: self.classes.clone(),
             subspace: self.subspace.summary(),
             pending: self.pending,
+            has_grain: self.has_grain,
             exemplars: self.exemplars.len(),
             rehearsals: self.calibration.count,
         });
@@ -64,6 +66,7 @@ impl RobustLda {
             classes,
             subspace,
             pending,
+            has_grain,
             exemplars,
             rehearsals,
         } = state.describe()?;
@@ -105,6 +108,7 @@ impl RobustLda {
             classes,
             subspace,
             pending,
+            has_grain,
             exemplars,
             sightings,
             calibration,

@@ -7,9 +7,9 @@ use rayon::prelude::*;
 
 use crate::{Error, Result};
 
-/// Rows handled at once: their part of an image stays in the first-level cache, and parallel
+/// Rows handled at once: their part of the basis stays in the second-level cache, and parallel
 /// sums run over the same blocks whatever the number of threads.
-const BLOCK_ROWS: usize = 2048;
+const BLOCK_ROWS: usize = 1024;
 
 /// Columns of equal length, stored one after another.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,10 +49,7 @@ impl Basis {
     pub(crate) fn project(&self, image: &[f32]) -> Vec<f64> {
         let mut coefficients = vec![0.0; self.rank()];
         for (block, part) in image.chunks(BLOCK_ROWS).enumerate() {
-            for (coefficient, column) in coefficients.iter_mut().zip(self.columns()) {
-                let column = &column[block * BLOCK_ROWS..][..part.len()];
-                *coefficient += f64::from(vector::dot(column, part));
-            }
+            self.project_block(block, part, &mut coefficients);
         }
         coefficients
     }
@@ -60,10 +57,32 @@ impl Basis {
     /// `image += scale · U · coefficients`
     pub(crate) fn add_combination(&self, image: &mut [f32], scale: f64, coefficients: &[f64]) {
         for (block, part) in image.chunks_mut(BLOCK_ROWS).enumerate() {
-            for (coefficient, column) in coefficients.iter().zip(self.columns()) {
-                let column = &column[block * BLOCK_ROWS..][..part.len()];
-                vector::add_scaled(part, (scale * coefficient) as f32, column);
-            }
+            self.add_block(block, part, scale, coefficients);
+        }
+    }
+
+    /// `image −= U · coefficients`. Returns `Uᵀ` times what is left, for which each block of the
+    /// basis is still in the cache.
+    pub(crate) fn remove_combination(&self, image: &mut [f32], coefficients: &[f64]) -> Vec<f64> {
+        let mut left = vec![0.0; self.rank()];
+        for (block, part) in image.chunks_mut(BLOCK_ROWS).enumerate() {
+            self.add_block(block, part, -1.0, coefficients);
+            self.project_block(block, part, &mut left);
+        }
+        left
+    }
+
+    fn project_block(&self, block: usize, part: &[f32], coefficients: &mut [f64]) {
+        for (coefficient, column) in coefficients.iter_mut().zip(self.columns()) {
+            *coefficient +=
+                f64::from(vector::dot(&column[block * BLOCK_ROWS..][..part.len()], part));
+        }
+    }
+
+    fn add_block(&self, block: usize, part: &mut [f32], scale: f64, coefficients: &[f64]) {
+        for (coefficient, column) in coefficients.iter().zip(self.columns()) {
+            let column = &column[block * BLOCK_ROWS..][..part.len()];
+            vector::add_scaled(part, (scale * coefficient) as f32, column);
         }
     }
 

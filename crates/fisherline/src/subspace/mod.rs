@@ -28,7 +28,7 @@ const NEGLIGIBLE_RESIDUAL: f64 = 2e-5;
 /// Eigenvalues of a single-precision Gram matrix below this share of the largest are noise.
 const NEGLIGIBLE_EIGENVALUE: f64 = 1e-6;
 /// A residual that leans further than this on the basis is orthogonalised again.
-const ALLOWED_LEAN: f64 = 2e-6;
+const ALLOWED_LEAN: f64 = 2e-5;
 /// Rounding errors add up with each rotation, and are removed after this many.
 const ROTATIONS_PER_CLEANING: u64 = 256;
 /// The share of the total variance that counts as within-class even if each class has one image.
@@ -128,10 +128,9 @@ impl Subspace {
         let mut residual = self.centre(image);
         let negligible = NEGLIGIBLE_RESIDUAL * norm(image).max(norm(&residual));
         let mut coefficients = self.basis.project(&residual);
-        self.basis.add_combination(&mut residual, -1.0, &coefficients);
 
         // One pass of Gram–Schmidt would pass on, and enlarge, the errors of earlier vectors.
-        let lean = self.basis.project(&residual);
+        let lean = self.basis.remove_combination(&mut residual, &coefficients);
         if vector::dot(&lean, &lean).sqrt() > ALLOWED_LEAN * norm(&residual) {
             self.basis.add_combination(&mut residual, -1.0, &lean);
             vector::add_scaled(&mut coefficients, 1.0, &lean);
