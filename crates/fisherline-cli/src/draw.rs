@@ -1,5 +1,6 @@
 //! Drawing boxes and words on pictures.
 
+use fisherline::detect::Detection;
 use fisherline::{Image, Samples, Shape};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
@@ -23,7 +24,7 @@ pub struct Area {
 }
 
 impl Area {
-    pub fn rounded(x: f32, y: f32, width: f32, height: f32) -> Self {
+    pub fn of(&Detection { x, y, width, height, .. }: &Detection) -> Self {
         let [x, y, width, height] = [x, y, width, height].map(|value| value.round() as isize);
         Self { x, y, width: width as usize, height: height as usize }
     }

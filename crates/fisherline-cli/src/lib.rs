@@ -1,15 +1,17 @@
 //! The `fisherline` command, as a function, so that the Python package can install it too.
 
-#![allow(dead_code, unused_imports, unused_macros)]
-
+mod classifier;
 mod commands;
 mod demo;
+mod destination;
 mod draw;
 mod evaluation;
+mod input;
 mod interrupt;
 mod output;
 mod report;
 mod session;
+mod training;
 
 use std::ffi::OsString;
 

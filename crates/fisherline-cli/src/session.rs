@@ -1,13 +1,16 @@
 //! What a command says on standard error, and the exit status that it earns.
 
-use std::fmt::{self, Display};
+use std::collections::HashSet;
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::interrupt;
 use crate::output::{Format, counted, printable};
@@ -16,16 +19,14 @@ use crate::output::{Format, counted, printable};
 const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Arguments that cannot go together, or cannot go with this kind of model or data.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct WrongUsage(pub String);
 
-impl Display for WrongUsage {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
-
-impl std::error::Error for WrongUsage {}
+/// A failure whose causes have been given already, one input at a time.
+#[derive(Debug, thiserror::Error)]
+#[error("no input could be used")]
+struct AlreadyExplained;
 
 /// Returns from the function with [`WrongUsage`].
 macro_rules! wrong_usage {
@@ -35,6 +36,16 @@ macro_rules! wrong_usage {
 }
 pub(crate) use wrong_usage;
 
+/// Fails if any of a group of flags, whose fields are named as the flags are, was given.
+pub fn refuse_flags(flags: &impl Serialize, reason: &str) -> Result<()> {
+    let fields = serde_json::to_value(flags)?;
+    let is_given = |value: &Value| !(value.is_null() || *value == false || *value == json!([]));
+    match fields.as_object().into_iter().flatten().find(|(_, value)| is_given(value)) {
+        Some((name, _)) => wrong_usage!("--{} {reason}", name.replace('_', "-")),
+        None => Ok(()),
+    }
+}
+
 /// One run of one command.
 pub struct Session {
     pub format: Format,
@@ -42,6 +53,7 @@ pub struct Session {
     /// When the command started, if it may show progress.
     bar_clock: Option<Instant>,
     bar: Mutex<Option<ProgressBar>>,
+    topics: Mutex<HashSet<&'static str>>,
     answered: AtomicUsize,
     skipped: AtomicUsize,
 }
@@ -53,6 +65,7 @@ impl Session {
             quiet,
             bar_clock: (!quiet && io::stderr().is_terminal()).then(Instant::now),
             bar: Mutex::default(),
+            topics: Mutex::default(),
             answered: 0.into(),
             skipped: 0.into(),
         }
@@ -63,6 +76,18 @@ impl Session {
         if !self.quiet {
             self.say(format_args!("note: {text}"));
         }
+    }
+
+    /// Gives a notice only the first time that its `topic` comes up.
+    pub fn notice_once(&self, topic: &'static str, text: impl FnOnce() -> String) {
+        if self.topics.lock().is_ok_and(|mut topics| topics.insert(topic)) {
+            self.notice(text());
+        }
+    }
+
+    /// The number of inputs that could not be used.
+    pub fn skipped(&self) -> usize {
+        self.skipped.load(Relaxed)
     }
 
     /// Names an input that could not be used, while the rest goes on.
@@ -76,10 +101,26 @@ impl Session {
         self.answered.fetch_add(inputs, Relaxed);
     }
 
+    /// The failure of a command that got nothing to work on.
+    pub fn nothing_usable(&self) -> anyhow::Error {
+        if self.skipped() > 0 { AlreadyExplained.into() } else { anyhow!("there was no input") }
+    }
+
+    /// Fails unless some input was used.
+    pub fn require_results(&self) -> Result<()> {
+        if self.answered.load(Relaxed) > 0 { Ok(()) } else { Err(self.nothing_usable()) }
+    }
+
     /// Writes a line to standard error, even with `--quiet`.
     pub fn say(&self, text: impl Display) {
         self.clear_bar();
         let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
+    }
+
+    /// Writes to standard output.
+    pub fn print(&self, text: &str) -> Result<()> {
+        self.make_way();
+        io::stdout().write_all(text.as_bytes()).context("standard output")
     }
 
     /// Clears the terminal's last line, if results are about to be written there.
@@ -121,7 +162,7 @@ impl Session {
     /// Reports how the command ended, and returns its exit status.
     pub fn finish(&self, outcome: Result<()>) -> u8 {
         self.clear_bar();
-        match (outcome, self.skipped.load(Relaxed)) {
+        match (outcome, self.skipped()) {
             (Err(error), _) if !is_closed_pipe(&error) => self.fail(&error),
             (_, 0) => 0,
             _ if self.answered.load(Relaxed) == 0 => 1,
@@ -140,6 +181,7 @@ impl Session {
             Some(fisherline::Error::Interrupted) => return interrupt::STATUS,
             Some(fisherline::Error::Setting { .. }) => 2,
             _ if error.is::<WrongUsage>() => 2,
+            _ if error.is::<AlreadyExplained>() => return 1,
             _ => 1,
         };
         self.say(format_args!("error: {error:#}"));
@@ -155,6 +197,6 @@ impl fisherline::Progress for Session {
 }
 
 /// Whether the reader of our results, such as `head`, has all that it wants.
-pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -1,6 +1,17 @@
 //! The commands, a file each.
 
 mod completions;
+mod demo;
+mod detect;
+mod eval;
+mod forget;
+mod info;
+mod learn;
+mod predict;
+mod repair;
+mod train;
+mod train_detector;
+mod transform;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -32,13 +43,36 @@ pub struct CommandLine {
 }
 
 #[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one")]
 pub enum Command {
+    Demo(demo::Demo),
+    Train(train::Train),
+    Learn(learn::Learn),
+    Forget(forget::Forget),
+    Predict(predict::Predict),
+    Repair(repair::Repair),
+    Transform(transform::Transform),
+    Eval(eval::Eval),
+    TrainDetector(train_detector::TrainDetector),
+    Detect(detect::Detect),
+    Info(info::Info),
     Completions(completions::Completions),
 }
 
 impl Command {
-    pub fn run(self, _session: &Session) -> Result<()> {
+    pub fn run(self, session: &Session) -> Result<()> {
         match self {
+            Self::Demo(command) => command.run(session),
+            Self::Train(command) => command.run(session),
+            Self::Learn(command) => command.run(session),
+            Self::Forget(command) => command.run(session),
+            Self::Predict(command) => command.run(session),
+            Self::Repair(command) => command.run(session),
+            Self::Transform(command) => command.run(session),
+            Self::Eval(command) => command.run(session),
+            Self::TrainDetector(command) => command.run(session),
+            Self::Detect(command) => command.run(session),
+            Self::Info(command) => command.run(session),
             Self::Completions(command) => command.run(),
         }
     }

@@ -1,6 +1,8 @@
 //! The generated pictures and tables that `fisherline demo` works on.
 
-mod occluders;
+pub mod material;
+pub mod occluders;
+pub mod poster;
 mod scenery;
-mod toys;
+pub mod toys;
 mod tracer;

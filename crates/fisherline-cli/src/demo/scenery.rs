@@ -6,10 +6,8 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::draw::{Area, Canvas, Colour};
 
-/// The width and height of a photograph of the shelves.
-pub const ROOM: (usize, usize) = (320, 240);
-/// The rows on which things stand.
-pub const SHELVES: [usize; 2] = [112, 230];
+/// The rows of pixels from one shelf to the next.
+pub const SHELF: usize = 124;
 
 /// Smooth noise from 0 to 1, made from a seed.
 #[derive(Clone, Copy)]
@@ -44,24 +42,23 @@ pub fn studio(side: usize) -> Canvas {
     canvas
 }
 
-/// A wall with two shelves of books, jars and balls.
-pub fn shelves(random: &mut ChaCha8Rng) -> Canvas {
-    let (width, height) = ROOM;
-    let mut canvas = Canvas::filled(width, height, [0; 3]);
+/// A wall with `count` shelves of books and balls.
+pub fn shelves(width: usize, count: usize, random: &mut ChaCha8Rng) -> Canvas {
+    let mut canvas = Canvas::filled(width, count * SHELF, [0; 3]);
     let wall = [74, 86, 108].map(|level: u8| level + random.random_range(0..24) - 12);
     let grain = Grain(random.random());
     canvas.paint(canvas.whole(), |x, y| {
         (lit(wall, 0.75 + 0.35 * grain.at(vec2(x as f32, y as f32) / 90.0)), 1.0)
     });
-    for floor in SHELVES {
-        let plank = Area { x: 0, y: floor as isize - 14, width, height: 22 };
+    for floor in (1..=count).map(|shelf| shelf * SHELF) {
+        let plank = Area { x: 0, y: floor as isize - 40, width, height: 40 };
         canvas.paint(plank, |x, y| {
             let streak = 0.2 * grain.at(vec2(x as f32 / 40.0, y as f32));
-            (lit([120, 96, 80], streak + if y < 16 { 0.8 } else { 0.55 }), 1.0)
+            (lit([92, 84, 88], streak + if y < 34 { 0.8 } else { 0.55 }), 1.0)
         });
         let mut x = random.random_range(0..30);
         while x < width {
-            x += ornament(&mut canvas, x, floor - 10, random);
+            x += ornament(&mut canvas, x, floor - 34, random);
             x += random.random_range(0..3) / 2 * random.random_range(10..50);
         }
     }
@@ -73,7 +70,7 @@ fn ornament(canvas: &mut Canvas, left: usize, floor: usize, random: &mut ChaCha8
     let colour: Colour = [(); 3].map(|()| random.random_range(60..150));
     let is_book = random.random_bool(0.75);
     let (width, height) = match is_book {
-        true => (random.random_range(7..16), random.random_range(40..80)),
+        true => (random.random_range(7..16), random.random_range(40..72)),
         false => (random.random_range(20..44), random.random_range(20..56)),
     };
     let area = Area { x: left as isize, y: (floor - height) as isize, width, height };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 /// How often each class was taken for each other.
+#[derive(Default)]
 pub struct Confusion {
     /// By true and predicted class. Thousands of classes would make a matrix mostly zeros.
     counts: BTreeMap<(usize, usize), usize>,
@@ -12,14 +13,25 @@ pub struct Confusion {
 
 impl Confusion {
     pub fn new(classes: usize, truth: &[usize], predicted: &[usize]) -> Self {
-        let mut counts = BTreeMap::new();
-        let (mut actual, mut claimed) = (vec![0; classes], vec![0; classes]);
-        for (&truth, &predicted) in truth.iter().zip(predicted) {
-            *counts.entry((truth, predicted)).or_default() += 1;
-            actual[truth] += 1;
-            claimed[predicted] += 1;
-        }
-        Self { counts, actual, claimed }
+        let mut confusion = Self::default();
+        confusion.extend_to(classes);
+        truth
+            .iter()
+            .zip(predicted)
+            .for_each(|(&truth, &predicted)| confusion.add(truth, predicted));
+        confusion
+    }
+
+    /// Makes room for this many classes.
+    pub fn extend_to(&mut self, classes: usize) {
+        self.actual.resize(classes, 0);
+        self.claimed.resize(classes, 0);
+    }
+
+    pub fn add(&mut self, truth: usize, predicted: usize) {
+        *self.counts.entry((truth, predicted)).or_default() += 1;
+        self.actual[truth] += 1;
+        self.claimed[predicted] += 1;
     }
 
     pub fn count(&self, truth: usize, predicted: usize) -> usize {

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use fisherline::Label;
 use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
-use super::text::{inert, printable};
+use super::text::{inert, listed, printable};
 
 /// A value that knows how to show itself in each format.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,17 +15,23 @@ pub enum Cell<'a> {
     Absent,
     /// The label of what resembles no class: null for programs.
     Unknown,
+    /// The answer for a photograph in which nothing was found: null for programs.
+    Nothing,
     Text(Cow<'a, str>),
     Label(&'a Label),
-    Count(usize),
+    Integer(i64),
     Number(f64),
     /// From 0 to 1: a percentage for people.
     Share(f64),
+    /// Of which people see the first few.
+    List(Vec<Label>),
+    /// Never rounded.
+    Setting(Value),
 }
 
 impl Cell<'_> {
     pub fn is_numeric(&self) -> bool {
-        matches!(self, Self::Count(_) | Self::Number(_) | Self::Share(_))
+        matches!(self, Self::Integer(_) | Self::Number(_) | Self::Share(_))
     }
 
     /// Rounded, and safe on a terminal.
@@ -32,9 +39,13 @@ impl Cell<'_> {
         match self {
             Self::Absent => String::new(),
             Self::Unknown => "(unknown)".to_owned(),
+            Self::Nothing => "(nothing)".to_owned(),
             Self::Text(text) => printable(text).into_owned(),
             Self::Label(label) => printable(&label.to_string()).into_owned(),
-            Self::Count(count) => count.to_string(),
+            Self::List(labels) => printable(&listed(labels)).into_owned(),
+            Self::Setting(Value::String(word)) => printable(word).into_owned(),
+            Self::Setting(value) => value.to_string(),
+            Self::Integer(number) => number.to_string(),
             Self::Number(number) | Self::Share(number) if number.is_nan() => "-".to_owned(),
             Self::Number(number) => format!("{number:.3}"),
             Self::Share(share) => format!("{:.1}%", 100.0 * share),
@@ -48,7 +59,9 @@ impl Cell<'_> {
             Self::Text(text) => push(&inert(text)),
             Self::Label(Label::Text(text)) => push(&inert(text)),
             Self::Label(label) => push(&label.to_string()),
-            Self::Count(count) => push(itoa::Buffer::new().format(*count)),
+            Self::List(labels) => push(&json!(labels).to_string()),
+            Self::Setting(_) => push(&self.for_people()),
+            Self::Integer(number) => push(itoa::Buffer::new().format(*number)),
             Self::Number(number) | Self::Share(number) if !number.is_nan() => {
                 push(zmij::Buffer::new().format(*number));
             }
@@ -60,10 +73,12 @@ impl Cell<'_> {
 impl Serialize for Cell<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Absent | Self::Unknown => serializer.serialize_none(),
+            Self::Absent | Self::Unknown | Self::Nothing => serializer.serialize_none(),
             Self::Text(text) => text.serialize(serializer),
             Self::Label(label) => label.serialize(serializer),
-            Self::Count(count) => count.serialize(serializer),
+            Self::List(labels) => labels.serialize(serializer),
+            Self::Setting(value) => value.serialize(serializer),
+            Self::Integer(number) => number.serialize(serializer),
             Self::Number(number) | Self::Share(number) => number.serialize(serializer),
         }
     }
@@ -83,7 +98,7 @@ impl From<String> for Cell<'_> {
 
 impl From<usize> for Cell<'_> {
     fn from(count: usize) -> Self {
-        Self::Count(count)
+        Self::Integer(count as i64)
     }
 }
 

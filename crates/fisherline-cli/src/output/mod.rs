@@ -2,14 +2,16 @@
 
 mod aligned;
 mod cell;
+mod picture_records;
 mod records;
 mod summary;
 mod text;
 
 pub use cell::Cell;
+pub use picture_records::PictureRecords;
 pub use records::Records;
 pub use summary::Summary;
-pub use text::{counted, printable};
+pub use text::{counted, listed, printable};
 
 /// How results are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -1,8 +1,6 @@
 //! A single result with many fields.
 
-use std::io::{self, Write};
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Cell, Format, Records};
 use crate::session::Session;
@@ -37,11 +35,10 @@ impl<'a> Summary<'a> {
             records.push(&self.cells);
             return records.print(session);
         }
-        session.make_way();
         let width = self.fields.iter().map(String::len).max().unwrap_or(0);
         let line = |(name, value)| format!("{name:width$}  {value}\n");
         let text: String = self.lines().into_iter().map(line).collect();
-        io::stdout().write_all(text.as_bytes()).context("standard output")
+        session.print(&text)
     }
 
     /// Prints the summary of a change that is already on disk, which no failure here undoes.

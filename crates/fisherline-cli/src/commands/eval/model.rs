@@ -1,0 +1,95 @@
+//! `fisherline eval MODEL DATA`, for a classifier.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Eval, Subject};
+use crate::classifier::{Classifier, Wanted};
+use crate::evaluation::tally::Tally;
+use crate::input::{Chunks, successes};
+use crate::session::{Session, wrong_usage};
+
+impl Eval {
+    pub(super) fn score_classifier(
+        &self,
+        classifier: &Classifier,
+        data: &Path,
+        session: &Session,
+    ) -> Result<()> {
+        let reports = self.report.report.is_some();
+        let least_typicality = self.rejection.least_typicality(classifier.is_robust())?;
+        let mut tally = Tally::new(classifier.classes(), least_typicality, reports);
+        let wanted = Wanted { classes: true, coordinates: reports };
+        let model_name = &self.first.display().to_string();
+
+        if classifier.frame().is_none() {
+            self.report.check(self.named_files())?;
+            self.tally_rows(classifier, data, wanted, &mut tally, session)?;
+            let name = &|index| format!("row {}", index + 1);
+            self.write_report(
+                &tally,
+                &Subject { model_name, classifier, data, name, image: &|_| None },
+            )?;
+            return self.print(&tally, session);
+        }
+
+        let labelling = self.labels.for_pictures(None, None)?;
+        let (pictures, finder) =
+            self.input.open_pictures(&[data.to_owned()], labelling, session)?;
+        self.report.check(self.named_files().chain(pictures.files()))?;
+        pictures.process(
+            "testing",
+            session,
+            |origin, image| {
+                let image = finder.subject(origin, image, session)?;
+                classifier.note_padding(origin, &image, session);
+                classifier.answer_image(&image, wanted)
+            },
+            |batch| {
+                for (index, origin, answers) in successes(batch) {
+                    let truth = tally.number_of(origin.label());
+                    tally.add(index, truth, &answers.get(0));
+                }
+                Ok(())
+            },
+        )?;
+        session.require_results()?;
+        let name = &|index| pictures.origin(index).name.clone();
+        let image = &|index| {
+            finder.subject(pictures.origin(index), pictures.load(index).ok()?, session).ok()
+        };
+        self.write_report(&tally, &Subject { model_name, classifier, data, name, image })?;
+        self.print(&tally, session)
+    }
+
+    fn tally_rows(
+        &self,
+        classifier: &Classifier,
+        data: &Path,
+        wanted: Wanted,
+        tally: &mut Tally,
+        session: &Session,
+    ) -> Result<()> {
+        if self.labels.weights.is_some() {
+            wrong_usage!("--weights is for training, and needs --folds");
+        }
+        let options = self.labels.for_tables(classifier.matched(self.input.table_options()?))?;
+        let mut index = 0;
+        for table in Chunks::open(data, &options, session)? {
+            let table = table?;
+            let answers = classifier
+                .answer_rows(table.rows(), wanted)
+                .with_context(|| data.display().to_string())?;
+            let targets = table.targets.context("the table has no labels")?;
+            let numbers: Vec<_> =
+                targets.classes.iter().map(|label| tally.number_of(label)).collect();
+            for (&code, answer) in targets.codes.iter().zip(answers.iter()) {
+                tally.add(index, numbers[code as usize], &answer);
+                index += 1;
+            }
+        }
+        session.used(index);
+        session.require_results()
+    }
+}

@@ -1,0 +1,77 @@
+//! `fisherline repair`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use fisherline::{Image, Shape};
+use fisherline_io::{Model, encode_png};
+
+use crate::classifier::Classifier;
+use crate::destination::Gallery;
+use crate::input::{Labelling, PictureFlags, Pictures};
+use crate::output::{Cell, PictureRecords};
+use crate::session::Session;
+
+/// Write what is in the way in each image, and the image without it
+#[derive(Args)]
+#[command(after_help = "\
+Each image NAME gives NAME.repaired.png, and NAME.mask.png, which is white where pixels were replaced.
+
+Examples:
+  fisherline repair objects.lda occluded/mug -o repaired
+  fisherline repair objects.lda photo.png --mask scratches.png -o repaired")]
+pub struct Repair {
+    /// A robust model
+    model: PathBuf,
+    /// Images, folders, manifests, arrays or videos; - reads paths from standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    pictures: PictureFlags,
+}
+
+impl Repair {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let classifier = Classifier::load(&self.model)?;
+        let (Model::Robust(model), Some(_)) = (&classifier.file.model, classifier.frame()) else {
+            bail!(
+                "{}: only a robust model of images can repair, and this is {}",
+                self.model.display(),
+                classifier.description()
+            );
+        };
+        let pictures = Pictures::open(&self.inputs, Labelling::None, &self.pictures, session)?;
+        let mut gallery = Gallery::new(&self.output, &pictures)?;
+        let fields = ["nearest", "typicality", "set_aside", "repaired", "mask"];
+        let mut records = PictureRecords::new(session, &pictures, fields, true);
+        pictures.process(
+            "repairing",
+            session,
+            |origin, image| {
+                classifier.note_padding(origin, &image, session);
+                let restored = model.restore(&image)?;
+                let levels: Vec<u8> =
+                    restored.mask.iter().map(|&lost| 255 * u8::from(lost)).collect();
+                let mask = Image::new(Shape { channels: 1, ..image.shape() }, levels)?;
+                Ok((restored.recognition, encode_png(&restored.image), encode_png(&mask)))
+            },
+            |batch| {
+                records.print(batch, |origin, (recognition, image, mask)| {
+                    let [image, mask] =
+                        gallery.write(origin, [("repaired.png", &image), ("mask.png", &mask)])?;
+                    Ok(vec![vec![
+                        Cell::Label(&model.classes()[recognition.class]),
+                        Cell::Number(recognition.typicality),
+                        Cell::Share(recognition.set_aside),
+                        image.into(),
+                        mask.into(),
+                    ]])
+                })
+            },
+        )
+    }
+}

@@ -1,0 +1,159 @@
+//! `fisherline transform`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use fisherline::linalg::MatRef;
+use fisherline_io::{write_npy, write_with};
+
+use crate::classifier::{Classifier, Wanted};
+use crate::destination::check_results;
+use crate::input::{Finder, InputFlags, Labelling, Pictures, successes};
+use crate::output::{Cell, Format, Records};
+use crate::session::Session;
+
+/// Write the discriminant coordinates of each image or row
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  fisherline transform objects.lda test -o coordinates.csv
+  fisherline transform shapes.lda more-shapes.csv -o coordinates.npy")]
+pub struct Transform {
+    /// A classifier, from `train`
+    model: PathBuf,
+    /// Images, folders, manifests, arrays, videos or tables; - reads paths of images, or a table,
+    /// from standard input
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The file to write: an array if it ends in .npy, JSON for .json or .jsonl, or else CSV
+    /// [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    input: InputFlags,
+}
+
+/// A sample's input, its row or frame there, and its coordinates.
+type Point<'a> = (&'a str, Option<usize>, &'a [f64]);
+
+struct Job<'a> {
+    command: &'a Transform,
+    classifier: Classifier,
+    pictures: Option<(Pictures, Finder)>,
+    session: &'a Session,
+}
+
+impl Transform {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let classifier = Classifier::load(&self.model)?;
+        let open = |_| self.input.open_pictures(&self.inputs, Labelling::None, session);
+        let pictures = classifier.frame().map(open).transpose()?;
+        let job = Job { command: &self, classifier, pictures, session };
+        let Some(path) = &self.output else {
+            return job.write_records(session.format, |records| records.print(session));
+        };
+        let images = job.pictures.iter().flat_map(|(pictures, _)| pictures.files());
+        check_results(path, self.inputs.iter().cloned().chain(self.input.files()).chain(images))?;
+        let ends_in = |ending| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
+        match session.format {
+            _ if ends_in("npy") => job.write_array(path),
+            Format::Table if ends_in("json") || ends_in("jsonl") => {
+                job.write_text(path, Format::Json)
+            }
+            Format::Table => job.write_text(path, Format::Csv),
+            format => job.write_text(path, format),
+        }
+    }
+}
+
+impl Job<'_> {
+    fn each_batch(&self, mut sink: impl FnMut(&[Point]) -> Result<()>) -> Result<()> {
+        let Self { command, classifier, session, .. } = self;
+        let Some((pictures, finder)) = &self.pictures else {
+            let options = command.input.table_options()?;
+            return classifier.answer_tables(
+                &command.inputs,
+                options,
+                Wanted::COORDINATES,
+                session,
+                |name, first, answers| {
+                    let rows = (first..).zip(answers.iter());
+                    sink(
+                        &rows
+                            .map(|(row, answer)| (name, Some(row), answer.coordinates))
+                            .collect::<Vec<_>>(),
+                    )
+                },
+            );
+        };
+        pictures.process(
+            "transforming",
+            session,
+            |origin, image| {
+                let image = finder.subject(origin, image, session)?;
+                classifier.note_padding(origin, &image, session);
+                classifier.answer_image(&image, Wanted::COORDINATES)
+            },
+            |batch| {
+                let batch: Vec<_> = successes(batch).collect();
+                let points = batch.iter().map(|(_, origin, answers)| {
+                    (origin.name.as_str(), origin.frame, answers.get(0).coordinates)
+                });
+                sink(&points.collect::<Vec<_>>())
+            },
+        )
+    }
+
+    fn write_records(
+        &self,
+        format: Format,
+        mut write: impl FnMut(&mut Records) -> Result<()>,
+    ) -> Result<()> {
+        let place = if self.pictures.is_some() { "frame" } else { "row" };
+        let mut records = None;
+        self.each_batch(|points| {
+            let mut cells = Vec::new();
+            for &(name, number, coordinates) in points {
+                let axes = (1..=coordinates.len()).map(|axis| format!("ld{axis}"));
+                let fields = || ["input", place].map(String::from).into_iter().chain(axes);
+                cells.clear();
+                cells.extend([name.into(), number.into()]);
+                cells.extend(coordinates.iter().copied().map(Cell::Number));
+                records.get_or_insert_with(|| Records::new(format, fields())).push(&cells);
+            }
+            records.as_mut().map_or(Ok(()), &mut write)
+        })
+    }
+
+    fn write_text(&self, path: &Path, format: Format) -> Result<()> {
+        let mut outcome = Ok(());
+        let written = write_with(path, |mut file: &mut dyn Write| {
+            let write = |records: &mut Records| {
+                records.write(&mut file).with_context(|| path.display().to_string())
+            };
+            outcome =
+                self.write_records(format, write).and_then(|()| self.session.require_results());
+            // Only an error keeps the half-written file from taking the place of the old one.
+            if outcome.is_ok() { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+        });
+        outcome.and(written.map_err(Into::into))
+    }
+
+    fn write_array(&self, path: &Path) -> Result<()> {
+        let (mut values, mut rows) = (Vec::new(), 0);
+        self.each_batch(|points| {
+            rows += points.len();
+            values.extend(points.iter().flat_map(|point| point.2));
+            Ok(())
+        })?;
+        ensure!(
+            self.session.skipped() == 0,
+            "{}: not written, because its rows would not match the inputs; a CSV file names them",
+            path.display()
+        );
+        let columns = values.len().checked_div(rows).unwrap_or(0);
+        Ok(write_npy(path, MatRef::from_row_major_slice(&values, rows, columns))?)
+    }
+}

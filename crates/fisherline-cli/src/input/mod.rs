@@ -1,0 +1,26 @@
+//! From the paths on a command line to images and rows.
+
+mod batches;
+mod finder;
+mod flags;
+mod masks;
+mod pictures;
+mod shrink;
+mod tables;
+
+use std::path::Path;
+
+pub use batches::{Outcome, successes};
+pub use finder::{Finder, SAME_OBJECT, ScanFlags, crop_box, rectangle_of};
+pub use flags::{InputFlags, LabelFlags, PictureFlags};
+pub use pictures::{Labelling, Origin, Pictures};
+pub use shrink::shrink;
+pub use tables::Chunks;
+
+/// The input that stands for standard input: paths of images, or a table.
+pub const STANDARD_INPUT: &str = "-";
+
+/// A path that can be opened, even for standard input.
+pub fn as_file(input: &Path) -> &Path {
+    if input == STANDARD_INPUT { "/dev/stdin".as_ref() } else { input }
+}

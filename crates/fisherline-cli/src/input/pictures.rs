@@ -1,0 +1,296 @@
+//! The images that a command was given, listed but not yet decoded.
+
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use fisherline::detect::Rectangle;
+use fisherline::preprocess::Frame;
+use fisherline::{Image, Label, Shape};
+use fisherline_io::{ImageSet, InputKind, LabelledBox, SetOptions, read_boxes, read_image};
+
+use super::masks::Masks;
+use super::{PictureFlags, STANDARD_INPUT, rectangle_of};
+use crate::session::{Session, wrong_usage};
+
+/// Where an image came from, and what is known of it.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    /// What results and messages call it.
+    pub name: String,
+    /// A name without extension for the files that are made from it. It has no root and no `..`.
+    pub stem: PathBuf,
+    /// Its place in a video, from 0.
+    pub frame: Option<usize>,
+    pub label: Option<Label>,
+    pub group: Option<String>,
+    /// Where its objects are, if a table of boxes says so. A labelled image has at most one.
+    pub boxes: Vec<Rectangle>,
+}
+
+impl Origin {
+    fn of_file(path: &Path) -> Self {
+        Self { name: path.display().to_string(), stem: stem_below(path, path), ..Self::default() }
+    }
+
+    /// The label of an image that was listed with one.
+    pub fn label(&self) -> &Label {
+        self.label.as_ref().expect("labelled pictures have labels")
+    }
+
+    /// Says, for the first image that does not fill `frame`, what becomes of it.
+    pub fn note_padding(&self, frame: &Frame, image: &Image, session: &Session) {
+        if frame.pads(image.shape()) {
+            session.notice_once("padding", || {
+                let Shape { width, height, .. } = frame.shape();
+                format!(
+                    "{} has another aspect ratio than the model's {width}×{height}; such images \
+                     are fitted inside the frame, and the rest counts as missing pixels",
+                    self.name
+                )
+            });
+        }
+    }
+
+    /// The name, with the frame if there is one.
+    pub fn title(&self) -> String {
+        self.frame
+            .map_or_else(|| self.name.clone(), |frame| format!("{}, frame {frame}", self.name))
+    }
+}
+
+pub(super) enum Content {
+    File(PathBuf),
+    Member(Arc<ImageSet>, usize),
+    Video(PathBuf),
+    /// The message is held until the input's turn, to keep answers in order.
+    Unusable(String),
+}
+
+pub(super) struct Item {
+    pub origin: Origin,
+    pub content: Content,
+}
+
+/// Where labels come from.
+pub enum Labelling {
+    None,
+    /// Every image has this one.
+    Given(Label),
+    /// From folder names, file names or a column.
+    Found(SetOptions),
+}
+
+/// Image files, folders, manifests, arrays and videos as one sequence.
+pub struct Pictures {
+    pub(super) items: Vec<Item>,
+    pub(super) masks: Masks,
+    pub(super) frame_step: usize,
+    labelling: Labelling,
+    reads_lines: bool,
+}
+
+impl Pictures {
+    /// Lists `paths`. Labelled data must all be usable; other inputs are skipped in their turn.
+    pub fn open(
+        paths: &[PathBuf],
+        labelling: Labelling,
+        flags: &PictureFlags,
+        session: &Session,
+    ) -> Result<Self> {
+        let is_lines = |path: &PathBuf| path.as_os_str() == STANDARD_INPUT;
+        let reads_lines = paths.iter().any(is_lines);
+        let mut pictures = Self { labelling, reads_lines, ..Self::empty(flags)? };
+        let is_data = matches!(pictures.labelling, Labelling::Found(_));
+        if is_data && pictures.reads_lines {
+            wrong_usage!(
+                "paths on standard input have no labels; only `learn --label` gives them one"
+            );
+        }
+        for path in paths.iter().filter(|path| !is_lines(path)) {
+            let items = match is_data {
+                true => pictures.list(path, session)?,
+                false => pictures.list_or_defer(path, session),
+            };
+            pictures.items.extend(items);
+        }
+        Ok(pictures)
+    }
+
+    /// Lists one unlabelled input, which must be usable.
+    pub fn open_one(path: &Path, flags: &PictureFlags, session: &Session) -> Result<Self> {
+        let empty = Self::empty(flags)?;
+        Ok(Self { items: empty.list(path, session)?, ..empty })
+    }
+
+    /// Lists the photographs of a table of boxes, which may be in `folder`.
+    pub fn with_boxes(table: &Path, folder: Option<&Path>, flags: &PictureFlags) -> Result<Self> {
+        Ok(Self { items: boxes(table, folder, false)?, ..Self::empty(flags)? })
+    }
+
+    fn empty(flags: &PictureFlags) -> Result<Self> {
+        Ok(Self {
+            items: Vec::new(),
+            masks: Masks::open(flags.mask.as_deref())?,
+            frame_step: flags.every.map_or(1, usize::from),
+            labelling: Labelling::None,
+            reads_lines: false,
+        })
+    }
+
+    pub fn origin(&self, index: usize) -> &Origin {
+        &self.items[index].origin
+    }
+
+    /// Whether more paths are to come on standard input, each of which expects an answer.
+    pub fn reads_lines(&self) -> bool {
+        self.reads_lines
+    }
+
+    pub fn origins(&self) -> impl ExactSizeIterator<Item = &Origin> {
+        self.items.iter().map(|item| &item.origin)
+    }
+
+    /// Every file that is read, masks included.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.items.iter().flat_map(|item| {
+            let (file, own_mask) = match &item.content {
+                Content::File(path) | Content::Video(path) => (Some(path.clone()), None),
+                Content::Member(set, index) => {
+                    (set.entries()[*index].path.clone(), set.entries()[*index].mask.clone())
+                }
+                Content::Unusable(_) => (None, None),
+            };
+            [file, own_mask, self.masks.file_for(&item.origin)].into_iter().flatten()
+        })
+    }
+
+    /// Decodes the image that [`origins`](Self::origins) has at `index`.
+    pub fn load(&self, index: usize) -> Result<Image<'static>> {
+        let item = &self.items[index];
+        self.masks.apply(item.decode()?, &item.origin)
+    }
+
+    pub(super) fn list_or_defer(&self, path: &Path, session: &Session) -> Vec<Item> {
+        self.list(path, session).unwrap_or_else(|error| {
+            let content = Content::Unusable(format!("{error:#}"));
+            vec![Item { origin: Origin::of_file(path), content }]
+        })
+    }
+
+    fn list(&self, path: &Path, session: &Session) -> Result<Vec<Item>> {
+        let single = |content| vec![Item { origin: Origin::of_file(path), content }];
+        let name = path.display();
+        let mut items = match (InputKind::of(path)?, &self.labelling) {
+            (InputKind::Model, _) => bail!("{name}: this is a model, where images were expected"),
+            (InputKind::Table, _) => {
+                bail!("{name}: this is not an image, a video or a list of images")
+            }
+            (InputKind::Image | InputKind::Video, Labelling::Found(_)) => wrong_usage!(
+                "{name}: a single image or video has no label; give a folder of class folders \
+                 or a manifest, or use `learn --label`"
+            ),
+            (InputKind::Image, _) => single(Content::File(path.to_owned())),
+            (InputKind::Video, _) => single(Content::Video(path.to_owned())),
+            (InputKind::Boxes, labelling) => {
+                boxes(path, None, !matches!(labelling, Labelling::None))?
+            }
+            (_, Labelling::Found(options)) => {
+                members(path, ImageSet::labelled(path, options)?, session)
+            }
+            _ => members(path, ImageSet::unlabelled(path)?, session),
+        };
+        for Item { origin, .. } in &mut items {
+            match &self.labelling {
+                Labelling::Given(label) => origin.label = Some(label.clone()),
+                Labelling::Found(_) if origin.label.is_none() => {
+                    bail!("{name}: a box on {} has no label", origin.name)
+                }
+                _ => {}
+            }
+        }
+        Ok(items)
+    }
+}
+
+impl Item {
+    pub(super) fn decode(&self) -> Result<Image<'static>> {
+        match &self.content {
+            Content::File(path) => Ok(read_image(path)?),
+            Content::Member(set, index) => Ok(set.load(*index)?),
+            Content::Video(path) => bail!("{}: this is a video, not an image", path.display()),
+            Content::Unusable(message) => bail!("{message}"),
+        }
+    }
+}
+
+fn members(root: &Path, set: ImageSet, session: &Session) -> Vec<Item> {
+    set.notices().iter().for_each(|notice| session.notice(notice));
+    let set = Arc::new(set);
+    let folder = if root.is_dir() { root } else { root.parent().unwrap_or(root) };
+    let item = |(index, entry): (usize, &fisherline_io::Entry)| {
+        let stem = match &entry.path {
+            Some(path) => stem_below(path, folder),
+            None => stem_below(root, root).join(index.to_string()),
+        };
+        let (name, label, group) = (entry.name.clone(), entry.label.clone(), entry.group.clone());
+        let origin = Origin { name, stem, label, group, ..Origin::default() };
+        Item { origin, content: Content::Member(set.clone(), index) }
+    };
+    set.entries().iter().enumerate().map(item).collect()
+}
+
+/// An item for each photograph in a table of boxes or, if `one_by_one`, for each box.
+fn boxes(table: &Path, folder: Option<&Path>, one_by_one: bool) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for photograph in read_boxes(table)? {
+        let path = photograph.locate(table, folder)?;
+        let stem = stem_below(&path, folder.or(table.parent()).unwrap_or(table));
+        let mut push = |boxes: &[LabelledBox]| {
+            let origin = Origin {
+                stem: stem.clone(),
+                label: boxes.first().and_then(|object| object.label.clone()),
+                group: Some(photograph.name.clone()),
+                boxes: boxes.iter().map(rectangle_of).collect(),
+                ..Origin::of_file(&path)
+            };
+            items.push(Item { origin, content: Content::File(path.clone()) });
+        };
+        if one_by_one { photograph.boxes.chunks(1).for_each(push) } else { push(&photograph.boxes) }
+    }
+    Ok(items)
+}
+
+/// The way from `folder` down to `file` or, if there is none, the file's name; without extension.
+fn stem_below(file: &Path, folder: &Path) -> PathBuf {
+    let descends = |way: &&Path| {
+        way.file_name().is_some()
+            && way.components().all(|part| matches!(part, Component::Normal(_)))
+    };
+    let name = Path::new(file.file_name().unwrap_or("image".as_ref()));
+    let way = file.strip_prefix(folder).ok().filter(descends).unwrap_or(name);
+    // Without its extension, `...png` would be `..`.
+    match way.file_stem() {
+        Some(stem) if stem != "." && stem != ".." => way.with_file_name(stem),
+        _ => way.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stem_never_leaves_its_folder() {
+        for (file, folder, stem) in [
+            ("set/a/1.png", "set", "a/1"),
+            ("set/../../secret/1.png", "set", "1"),
+            ("/etc/1.png", "", "1"),
+            ("a/1.png", "a/1.png", "1"),
+            ("a/..", "a", "image"),
+            ("a/...png", "a", "...png"),
+        ] {
+            assert_eq!(stem_below(file.as_ref(), folder.as_ref()), Path::new(stem));
+        }
+    }
+}
