@@ -9,13 +9,8 @@ use super::Arrays;
 use super::element::label_of_number;
 use super::npy::Array;
 use crate::error::{quoted, refuse};
-use crate::table::Heading;
+use crate::table::{Head, Heading, chunk_values};
 use crate::{Cause, Table, TableOptions, Target, limits};
-
-/// Values in a chunk, unless that makes for too few or too many rows to be worth an update.
-const CHUNK_VALUES: usize = 1 << 19;
-const MOST_CHUNK_VALUES: usize = 1 << 23;
-const FEWEST_ROWS: usize = 2048;
 
 /// Where a label, group or weight for each sample comes from.
 enum Extra {
@@ -81,7 +76,7 @@ impl ArrayTable {
             if has_columns && targets.is_none() && features.len() == model.count + 1 {
                 // The array that the model was trained on, with its labels still in it.
                 let last = Extra::Column(features[model.count]);
-                if labels(&last, &samples, 0..count.min(FEWEST_ROWS)).is_ok() {
+                if labels(&last, &samples, 0..count.min(Head::ROWS)).is_ok() {
                     features.pop();
                     notices.push("the last column is taken for labels and passed over".to_owned());
                 }
@@ -109,7 +104,7 @@ impl ArrayTable {
     pub fn next(&mut self) -> Result<Option<Table>, Cause> {
         let Self { samples, features, .. } = &*self;
         let columns = samples.header.row_length();
-        let step = (CHUNK_VALUES / columns).max(FEWEST_ROWS).min(MOST_CHUNK_VALUES / columns);
+        let step = chunk_values(columns) / columns;
         let rows = self.next_row..samples.len().min(self.next_row + step);
         if rows.is_empty() {
             return Ok(None);

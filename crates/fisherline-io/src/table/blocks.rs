@@ -13,9 +13,8 @@ use crate::{Cause, limits};
 
 /// The first block is small, since often only the top of a file is looked at.
 const FIRST_BYTES: usize = 64 << 10;
-/// Later ones aim for this many rows, so that a model's update is worth its fixed cost.
-const ROWS: usize = 2048;
-const BYTES: std::ops::RangeInclusive<usize> = 1 << 20..=16 << 20;
+/// Later ones stay in a core's cache from being read until they are parsed.
+const BYTES: usize = 256 << 10;
 
 /// Whole rows, ending with a line feed.
 pub(super) struct Block {
@@ -44,7 +43,6 @@ pub(super) struct Blocks {
     pending: Vec<u8>,
     has_ended: bool,
     line: usize,
-    block_bytes: usize,
     pub separator: u8,
     /// Unknown for as long as the text is ASCII.
     pub encoding: Option<&'static Encoding>,
@@ -57,7 +55,6 @@ impl Blocks {
             pending: Vec::new(),
             has_ended: false,
             line: 1,
-            block_bytes: FIRST_BYTES,
             separator: b',',
             encoding: None,
         };
@@ -103,7 +100,7 @@ impl Blocks {
     }
 
     pub fn next(&mut self) -> Result<Option<Block>, Cause> {
-        let mut wanted = self.block_bytes.saturating_sub(self.pending.len());
+        let mut wanted = if self.line == 1 { 0 } else { BYTES };
         let length = loop {
             if !self.has_ended && wanted > 0 {
                 self.read_more(wanted)?;
@@ -134,7 +131,6 @@ impl Blocks {
         let block =
             Block { text: self.decode(text)?, line: self.line, lines, is_last: self.has_ended };
         self.line += lines;
-        self.block_bytes = (length / lines * ROWS).clamp(*BYTES.start(), *BYTES.end());
         Ok(Some(block))
     }
 

@@ -67,16 +67,23 @@ impl Table {
     fn append(&mut self, later: Self) {
         self.values.extend(later.values);
         for (all, more) in [(&mut self.targets, later.targets), (&mut self.groups, later.groups)] {
-            if let (Some(all), Some(more)) = (all, more) {
+            if let Some(more) = more {
+                let all = all.get_or_insert_default();
                 let codes: Vec<_> =
                     more.classes.iter().map(|label| all.classes.insert(label) as u32).collect();
                 all.codes.extend(more.codes.iter().map(|&code| codes[code as usize]));
             }
         }
-        if let (Some(all), Some(more)) = (&mut self.weights, later.weights) {
-            all.extend(more);
+        if let Some(more) = later.weights {
+            self.weights.get_or_insert_default().extend(more);
         }
     }
+}
+
+/// How many values a chunk has room for: enough rows to be worth the fixed cost of a model's
+/// update, which grows with the square of the width, but no more than 64 MiB.
+pub(crate) fn chunk_values(width: usize) -> usize {
+    (1024 * width).clamp(1 << 19, 1 << 23)
 }
 
 /// What is known of a table before its samples are read.
@@ -154,8 +161,7 @@ impl TableReader {
 
     /// Reads the remaining samples into one table.
     pub fn read_all(&mut self) -> Result<Table> {
-        let empty = Table { width: self.width(), ..Table::default() };
-        let mut table = self.next().unwrap_or(Ok(empty))?;
+        let mut table = Table { width: self.width(), ..Table::default() };
         for chunk in self {
             table.append(chunk?);
         }

@@ -16,6 +16,8 @@ use crate::error::quoted;
 pub(super) struct Parser {
     pub layout: Layout,
     pub roles: Vec<Role>,
+    /// See [`run_lengths`].
+    pub runs: Vec<usize>,
     pub width: usize,
     pub separator: u8,
     pub mark: Option<DecimalMark>,
@@ -45,21 +47,25 @@ impl<'a> Coded<'a> {
 }
 
 impl Parser {
-    pub fn parse(&self, block: &Block) -> Result<Table, Cause> {
+    /// As many values as `block` can hold, or more. A value takes at least two bytes.
+    pub fn room_for(&self, block: &Block) -> usize {
+        block.lines.min(block.text.len() / (2 * self.width) + 1) * self.width
+    }
+
+    /// Puts the features at the start of `room`, and returns how many there are and all the rest.
+    pub fn parse(&self, block: &Block, room: &mut [f64]) -> Result<(usize, Table), Cause> {
         let text = &block.text[..];
         let mut cursor = Cursor::new(text, self.separator);
-        let (mut scan, runs) = (Scan::new(self.separator, self.mark), run_lengths(&self.roles));
-        let most_values = (block.lines * self.width).min(text.len() / 2);
-        let mut values = Vec::with_capacity(most_values);
+        let (mut scan, runs) = (Scan::new(self.separator, self.mark), &self.runs);
+        let mut filled = 0;
         let (mut labels, mut groups, mut weights) =
             (Coded::default(), Coded::default(), Vec::new());
 
         while cursor.find_row(false) {
             let start = cursor.at;
             let line = || block.line_at(start);
-            let filled = values.len();
-            values.resize(filled + self.width, 0.0);
-            let sample = &mut values[filled..];
+            let sample = &mut room[filled..][..self.width];
+            filled += self.width;
             let (mut column, mut has_ended) = (0, false);
             while let Some(&role) = self.roles.get(column) {
                 if let (Role::Feature(place), Some(scan), false) = (role, &mut scan, has_ended)
@@ -106,13 +112,14 @@ impl Parser {
         }
 
         let has = |role| self.roles.contains(&role);
-        Ok(Table {
-            values,
+        let rest = Table {
+            values: Vec::new(),
             width: self.width,
             targets: has(Role::Label).then_some(labels.targets),
             groups: has(Role::Group).then_some(groups.targets),
             weights: has(Role::Weight).then_some(weights),
-        })
+        };
+        Ok((filled, rest))
     }
 
     fn number(&self, cell: Cell) -> Result<f64, String> {
@@ -126,7 +133,7 @@ impl Parser {
 
 /// For each column, how many features to read at once: where a run of neighbours starts that are
 /// also neighbours in the sample, its length; elsewhere 1.
-fn run_lengths(roles: &[Role]) -> Vec<usize> {
+pub(super) fn run_lengths(roles: &[Role]) -> Vec<usize> {
     let adjoin = |left: &Role, right: &Role| matches!((left, right), (Role::Feature(left), Role::Feature(right)) if left + 1 == *right);
     let runs = roles.chunk_by(adjoin).flat_map(|run| run.chunks(LONGEST_RUN));
     runs.flat_map(|run| std::iter::once(run.len()).chain(std::iter::repeat_n(1, run.len() - 1)))

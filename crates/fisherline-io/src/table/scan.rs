@@ -13,6 +13,7 @@ pub(super) const SPAN: usize = 4096;
 pub(super) const MARGIN: usize = 64;
 /// The most cells that are asked for at once.
 pub(super) const LONGEST_RUN: usize = 32;
+const MOST_MISSES: usize = 8;
 
 /// Cells as if no quote mattered. One that starts where the cursor is and is a plain number
 /// contains no quote, so it is the very cell that the cursor would read.
@@ -25,6 +26,10 @@ pub(super) struct Scan {
     /// NaN for each cell that is not a plain number.
     pub numbers: [f64; SPAN],
     pub count: usize,
+    /// Whether the quicker reader of short numbers has been given up.
+    pub has_long_cells: bool,
+    /// How often a read of this text has failed.
+    misses: usize,
     /// Where the text was copied from.
     origin: usize,
     /// The first cell that the cursor has not passed.
@@ -46,6 +51,8 @@ impl Scan {
                 ends,
                 numbers,
                 count: 0,
+                has_long_cells: false,
+                misses: 0,
                 origin: 0,
                 next: 0,
             }));
@@ -59,7 +66,7 @@ impl Scan {
         let (copied, beyond) = self.text[MARGIN..].split_at_mut(rest.len().min(SPAN));
         copied.copy_from_slice(&rest[..copied.len()]);
         beyond.fill(0);
-        (self.origin, self.next) = (cursor.at, 0);
+        (self.origin, self.next, self.misses) = (cursor.at, 0, 0);
         // SAFETY: a scan exists only if the processor has the features that this needs.
         #[cfg(target_arch = "x86_64")]
         unsafe {
@@ -75,7 +82,9 @@ impl Scan {
         {
             self.next += 1;
         }
-        if self.next + numbers.len() > self.count {
+        let gives_up = self.misses > MOST_MISSES && !self.has_long_cells;
+        self.has_long_cells |= gives_up;
+        if gives_up || self.next + numbers.len() > self.count {
             self.refill(cursor);
         }
         let after = self.next + numbers.len();
@@ -87,6 +96,7 @@ impl Scan {
             has_gap |= found.is_nan();
         }
         if has_gap || (numbers.len() > 1 && memchr(b'\n', &cursor.text[cursor.at..end]).is_some()) {
+            self.misses += 1;
             return None;
         }
         (cursor.at, self.next) = (end + 1, after);
@@ -102,12 +112,13 @@ mod tests {
     use super::*;
 
     /// The bits of each cell that a scan reads; `None` on a processor without one.
-    fn scanned(cells: &[impl AsRef<str>]) -> Option<Vec<Option<u64>>> {
+    fn scanned(cells: &[impl AsRef<str>], has_long_cells: bool) -> Option<Vec<Option<u64>>> {
         let text: String =
             cells.iter().flat_map(|cell| [cell.as_ref(), ","]).chain(["\n"]).collect();
         let mut cursor = Cursor::new(text.as_bytes(), b',');
         let mut scan = Scan::new(b',', Some(DecimalMark::Point))?;
         let mut read = || {
+            (scan.has_long_cells, scan.misses) = (has_long_cells, 0);
             let mut number = [0.0];
             let found = scan.read(&mut cursor, &mut number).map(|_| number[0].to_bits());
             assert!(found.is_some() || cursor.cell().is_ok());
@@ -131,9 +142,11 @@ mod tests {
             "-0.00012345678901234567",
             "1.234567890123456789e-03",
         ];
-        assert!(scanned(&usual).is_none_or(|found| found == usual.map(bits)));
+        let short = ["0", "-0.0", "12.5", ".5", "-1234567.654321", "999999999999999"];
+        assert!(scanned(&short, false).is_none_or(|found| found == short.map(bits)));
+        assert!(scanned(&usual, true).is_none_or(|found| found == usual.map(bits)));
         assert!(
-            scanned(&["9007199254740993", "4503599627370496.5"])
+            scanned(&["9007199254740993", "4503599627370496.5"], true)
                 .is_none_or(|found| found == [None; 2])
         );
     }
@@ -148,10 +161,10 @@ mod tests {
 
         #[test]
         fn what_is_scanned_agrees_with_the_standard_library(cells in prop::collection::vec(
-            r"-?[0-9]{0,18}\.?[0-9]{0,18}([eE][+-][0-3][0-9])?|-?0?\.?9{14,23}|[0-9 .eE+x\r-]{0,6}",
+            r"-?[0-9]{0,18}\.?[0-9]{0,18}([eE][+-][0-3][0-9])?|-?[0-9]{0,9}\.?[0-9]{0,9}|-?0?\.?9{14,23}|[0-9 .eE+x\r-]{0,6}",
             1000,
-        )) {
-            for (cell, found) in cells.iter().zip(scanned(&cells).unwrap_or_default()) {
+        ), has_long_cells: bool) {
+            for (cell, found) in cells.iter().zip(scanned(&cells, has_long_cells).unwrap_or_default()) {
                 prop_assert!(found.is_none() || found == bits(cell), "{:?}", cell);
             }
         }

@@ -1,27 +1,23 @@
 //! A text table or worksheet, streamed: blocks are read in turn and parsed on all cores.
 
-use std::collections::VecDeque;
 use std::path::Path;
 
 use fisherline::linalg::threads;
 use rayon::prelude::*;
 
+use super::blocks::Block;
 use super::header::is_header;
-use super::parse::Parser;
+use super::parse::{Parser, run_lengths};
 use super::roles::{Role, Roles};
-use super::{DecimalMark, Head, Heading, Layout, Source, Table, TableOptions, cells};
+use super::{DecimalMark, Head, Heading, Layout, Source, Table, TableOptions, cells, chunk_values};
 use crate::Cause;
-
-/// A round parses this much text for each thread, up to a most that bounds the memory.
-const BYTES_PER_THREAD: usize = 4 << 20;
-const MOST_BYTES: usize = 128 << 20;
 
 pub(super) struct TextTable {
     source: Source,
     parser: Parser,
-    /// Chunks with the bytes of text that each came from.
-    parsed: VecDeque<(usize, Result<Table, Cause>)>,
-    bytes_yielded: usize,
+    /// What came after the last chunk was full.
+    waiting: Option<Result<Block, Cause>>,
+    bytes_read: usize,
 }
 
 impl TextTable {
@@ -42,58 +38,64 @@ impl TextTable {
         }
         all_notices.extend(notices.into_iter().chain(source.notices()));
         let (separator, is_ragged) = (head.separator, source.is_ragged);
-        let parser = Parser { layout, roles: of_column, width, separator, mark, is_ragged };
-        let table = Self { source, parser, parsed: VecDeque::new(), bytes_yielded: 0 };
+        let runs = run_lengths(&of_column);
+        let parser = Parser { layout, roles: of_column, runs, width, separator, mark, is_ragged };
+        let table = Self { source, parser, waiting: None, bytes_read: 0 };
         Ok((table, Heading { width, names, target, notices: all_notices }))
     }
 
     pub fn share_read(&self) -> f64 {
         match self.source.bytes {
             0 => 0.0,
-            bytes => (self.bytes_yielded as f64 / bytes as f64).min(1.0),
+            bytes => (self.bytes_read as f64 / bytes as f64).min(1.0),
         }
     }
 
     pub fn next(&mut self) -> Result<Option<Table>, Cause> {
-        if self.parsed.is_empty() {
-            self.parse_round()?;
+        let Self { source, parser, waiting, bytes_read } = self;
+        let mut read = || source.block(parser.layout.first_line).transpose();
+        let Some(first) = waiting.take().or_else(&mut read).transpose()? else { return Ok(None) };
+        let (needed, is_only) = (parser.room_for(&first), first.is_last);
+        if !is_only {
+            keep_freed_memory();
         }
-        let Some((bytes, chunk)) = self.parsed.pop_front() else { return Ok(None) };
-        self.bytes_yielded += bytes;
-        chunk.map(Some)
-    }
+        let mut values =
+            vec![0.0; if is_only { needed } else { chunk_values(parser.width).max(needed) }];
 
-    /// Blocks do not depend on the number of threads, so neither does a model learnt from them.
-    fn parse_round(&mut self) -> Result<(), Cause> {
-        let Self { source, parser, parsed, .. } = self;
-        let Some(first) = source.block(parser.layout.first_line)? else { return Ok(()) };
-        if first.is_last {
-            parsed.push_back((first.text.len(), parser.parse(&first)));
-            return Ok(());
-        }
-        keep_freed_memory();
-        threads::install(|| {
-            let threads = rayon::current_num_threads();
-            let mut allowance = (BYTES_PER_THREAD.max(first.text.len()) * threads).min(MOST_BYTES);
-            let later = std::iter::from_fn(|| {
-                let block = (allowance > 0).then(|| source.block(parser.layout.first_line))?;
-                let block = block.transpose()?;
-                allowance =
-                    block.as_ref().map_or(0, |block| allowance.saturating_sub(block.text.len()));
-                Some(block)
-            });
-            // Whichever thread is free reads the next block, so reading overlaps with parsing.
-            let blocks = std::iter::once(Ok(first)).chain(later).enumerate().par_bridge();
-            let mut chunks: Vec<_> = blocks
-                .map(|(index, block)| match block {
-                    Ok(block) => (index, (block.text.len(), parser.parse(&block))),
-                    Err(cause) => (index, (0, Err(cause))),
-                })
-                .collect();
-            chunks.sort_unstable_by_key(|&(index, _)| index);
-            parsed.extend(chunks.into_iter().map(|(_, chunk)| chunk));
+        // Blocks take their shares of the chunk in order, so it is the same on any number of threads.
+        let (mut free, mut start, mut first) = (&mut values[..], 0, Some(Ok(first)));
+        let shares = std::iter::from_fn(|| match first.take().or_else(&mut read)? {
+            Ok(block) if parser.room_for(&block) <= free.len() => {
+                let room = free.split_off_mut(..parser.room_for(&block))?;
+                (start, *bytes_read) = (start + room.len(), *bytes_read + block.text.len());
+                Some((start - room.len(), block, room))
+            }
+            later => {
+                *waiting = Some(later);
+                None
+            }
         });
-        Ok(())
+        let shares = shares.fuse();
+        let parse = |(start, block, room)| (start, parser.parse(&block, room));
+        // Whichever thread is free reads the next block, so reading overlaps with parsing.
+        let mut parts: Vec<_> = match is_only {
+            true => shares.map(parse).collect(),
+            false => threads::install(|| shares.par_bridge().map(parse).collect()),
+        };
+        parts.sort_by_key(|&(start, _)| start);
+
+        let (mut chunk, mut filled) = (Table::default(), 0);
+        for (start, part) in parts {
+            let (count, rest) = part?;
+            // Empty lines leave gaps.
+            if start > filled {
+                values.copy_within(start..start + count, filled);
+            }
+            filled += count;
+            chunk.append(rest);
+        }
+        values.truncate(filled);
+        Ok(Some(Table { values, width: parser.width, ..chunk }))
     }
 }
 

@@ -113,7 +113,7 @@ fn a_workbook_with_two_tables_needs_the_sheet() {
 
 #[test]
 fn a_long_table_streams_in_the_same_chunks_on_any_number_of_threads() {
-    const ROWS: usize = 150_000;
+    const ROWS: usize = 450_000;
     // Quoted line feeds and stray quotes everywhere, so that some fall on the edges of blocks.
     let label = |row: usize| ["\"two\r\nlines, \"\"quoted\"\"\"", "5\" disk", "plain"][row % 3];
     let rows: String = (0..ROWS).map(|row| format!("{row}.5,{}\r\n", label(row))).collect();
@@ -125,7 +125,7 @@ fn a_long_table_streams_in_the_same_chunks_on_any_number_of_threads() {
         pool.install(|| open().map(Result::unwrap).collect::<Vec<_>>())
     };
     let chunks = chunks_on(1);
-    assert!(chunks.len() > 2 && chunks == chunks_on(3));
+    assert!(chunks.len() > 1 && chunks == chunks_on(3));
 
     let table = open().read_all().unwrap();
     assert!(table.values.iter().copied().eq((0..ROWS).map(|row| row as f64 + 0.5)));

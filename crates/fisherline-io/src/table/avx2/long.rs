@@ -1,18 +1,12 @@
-//! Plain decimal numbers, read without a branch on any digit, in three passes over some text:
-//! find where cells end, turn each cell's digits into integers, and scale four cells at a time.
-//!
-//! Whatever is not plain, or lies too near the middle between two floats to be rounded here,
-//! comes out as NaN and is left to the general reader. Both round correctly, so a table's values
-//! never depend on the processor.
+//! Numbers of up to 23 digits, with or without an exponent: one cell to a register.
 
 use std::arch::x86_64::*;
 use std::sync::LazyLock;
 
 use bytemuck::cast;
 
-use super::scan::{MARGIN, SPAN, Scan};
+use super::{LANES, MARGIN, SPAN, Scan, halves, in_order, load, splat, to_eights, to_fours};
 
-const LANES: usize = 32;
 /// With more, the leading digits would not be exact as a float.
 const MOST_DIGITS: usize = 23;
 const LARGEST_POWER: usize = 63;
@@ -34,19 +28,9 @@ static SCALES: LazyLock<[[f64; 2]; 256]> = LazyLock::new(|| {
     scales
 });
 
-pub(super) fn is_supported() -> bool {
-    is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("fma")
-        && is_x86_feature_detected!("bmi1")
-        && is_x86_feature_detected!("lzcnt")
-        && is_x86_feature_detected!("popcnt")
-}
-
-/// Fills in the cells of `scan` from its text.
-#[target_feature(enable = "avx2,fma,bmi1,lzcnt,popcnt")]
+#[target_feature(enable = "avx2,fma,lzcnt")]
 pub(super) fn read_cells(scan: &mut Scan) {
     const BATCH: usize = 64;
-    find_ends(scan);
     let (scales, mark) = (&*SCALES, splat(scan.mark));
     let (mut digits, mut factors) = ([[0; 4]; BATCH], [[0.0; 2]; BATCH]);
     let mut start = 0;
@@ -64,45 +48,6 @@ pub(super) fn read_cells(scan: &mut Scan) {
             *numbers = scale(digits, factors);
         }
     }
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn load(bytes: &[u8]) -> __m256i {
-    cast::<[u8; LANES], _>(*bytes.first_chunk().expect("the text has margins"))
-}
-
-#[inline]
-#[target_feature(enable = "avx2")]
-fn splat(byte: u8) -> __m256i {
-    _mm256_set1_epi8(byte as i8)
-}
-
-#[inline]
-#[target_feature(enable = "avx2,bmi1,popcnt")]
-fn find_ends(scan: &mut Scan) {
-    let (separator, feed) = (splat(scan.separator), splat(b'\n'));
-    let ends_in = |bytes: &[u8]| {
-        let bytes = load(bytes);
-        let ends =
-            _mm256_or_si256(_mm256_cmpeq_epi8(bytes, separator), _mm256_cmpeq_epi8(bytes, feed));
-        u64::from(_mm256_movemask_epi8(ends) as u32)
-    };
-    let mut count = 0;
-    for (index, bytes) in scan.text[MARGIN..].as_chunks::<64>().0.iter().enumerate() {
-        let mut bits = ends_in(bytes) | ends_in(&bytes[LANES..]) << LANES;
-        let mut next = count;
-        count += bits.count_ones() as usize;
-        // Five at a time, needed or not, so that the loop's length is easy to predict.
-        while next < count {
-            for end in &mut scan.ends[next % SPAN..][..5] {
-                *end = (64 * index) as u16 + bits.trailing_zeros() as u16;
-                bits &= bits.wrapping_sub(1);
-            }
-            next += 5;
-        }
-    }
-    scan.count = count;
 }
 
 /// A cell's digits as four numbers of eight, and its index in [`SCALES`].
@@ -134,11 +79,7 @@ fn read_digits(
     let digits = _mm256_and_si256(_mm256_sub_epi8(joined, splat(b'0')), last(count));
     let strays = _mm256_movemask_epi8(_mm256_adds_epu8(digits, splat(0x80 - 10)));
 
-    // Combine neighbours into numbers of two, four and eight digits.
-    let twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
-    let fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 << 16 | 100));
-    let eights =
-        _mm256_madd_epi16(_mm256_packus_epi32(fours, fours), _mm256_set1_epi32(1 << 16 | 10_000));
+    let eights = to_eights(to_fours(digits), to_fours(digits));
     let eights = _mm256_castsi256_si128(_mm256_permute4x64_epi64::<0b10_00>(eights));
 
     let scale = 2 * (power - if has_mark { after_mark } else { 0 }) + is_negative;
@@ -165,19 +106,11 @@ fn without_trimmings(text: &[u8], start: usize, end: usize) -> (usize, usize, us
 #[inline]
 #[target_feature(enable = "avx2,fma")]
 fn scale(digits: &[[u32; 4]; 4], factors: &[[f64; 2]; 4]) -> [f64; 4] {
-    const TWO_TO_52: f64 = (1_u64 << 52) as f64;
     const DOUBT: f64 = 1.0 / (1_u128 << 80) as f64;
     let all = |value: f64| _mm256_set1_pd(value);
-    let float = |integers| {
-        _mm256_sub_pd(_mm256_or_pd(_mm256_castsi256_pd(integers), all(TWO_TO_52)), all(TWO_TO_52))
-    };
-
-    // Unpacking leaves the four cells in the order 0, 2, 1, 3.
     let [left, right]: [__m256i; 2] = cast(*digits);
-    let (upper, lower) = (_mm256_unpacklo_epi64(left, right), _mm256_unpackhi_epi64(left, right));
-    let first = float(_mm256_srli_epi64::<32>(upper));
-    let second = float(_mm256_and_si256(lower, _mm256_set1_epi64x(u32::MAX.into())));
-    let third = float(_mm256_srli_epi64::<32>(lower));
+    let [_, first] = halves(_mm256_unpacklo_epi64(left, right));
+    let [second, third] = halves(_mm256_unpackhi_epi64(left, right));
     let [left, right]: [__m256d; 2] = cast(*factors);
     let (factor, factor_error) = (_mm256_unpacklo_pd(left, right), _mm256_unpackhi_pd(left, right));
 
@@ -193,5 +126,5 @@ fn scale(digits: &[[u32; 4]; 4], factors: &[[f64; 2]; 4]) -> [f64; 4] {
     let (larger, smaller) = (rounded(DOUBT), rounded(-DOUBT));
     let signed = _mm256_or_pd(larger, _mm256_and_pd(factor, all(-0.0)));
     let numbers = _mm256_or_pd(signed, _mm256_cmp_pd::<_CMP_NEQ_UQ>(larger, smaller));
-    cast(_mm256_permute4x64_pd::<0b11_01_10_00>(numbers))
+    in_order(numbers)
 }
