@@ -11,8 +11,8 @@ pub use axes::{Discriminant, LeadingAxes, leading_axes};
 pub(crate) use covariance::{Covariance, Pooling};
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::statistics::ClassStatistics;
-use crate::{Error, Result};
 
 /// A direction whose within-class deviation is a smaller share of its columns' counts as having
 /// none. This is scikit-learn's `tol`.
@@ -38,15 +38,6 @@ pub enum Shrinkage {
 }
 
 impl Shrinkage {
-    pub(crate) fn check(self) -> Result<()> {
-        let (holds, requirement) = match self {
-            Self::Fixed(share) => ((0.0..=1.0).contains(&share), "must be between 0 and 1"),
-            Self::Ridge(ridge) => ((0.0..f64::INFINITY).contains(&ridge), "must not be negative"),
-            _ => return Ok(()),
-        };
-        Error::check_setting(holds, "shrinkage", requirement)
-    }
-
     /// Whether this leaves the covariance as it is.
     pub(crate) fn is_none(self) -> bool {
         matches!(self, Self::None | Self::Fixed(0.0) | Self::Ridge(0.0))

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use fisherline_linalg::{MatRef, Real};
 
-use super::{Cache, ExactLda, Priors, Tally};
+use super::{Cache, ExactLda, ExactSettings, Priors, Tally};
 use crate::discriminant::Shrinkage;
 use crate::statistics::{Arithmetic, ClassStatistics, Estimate, Table};
 use crate::{Classes, Error, Label, Progress, Result, Silent, Targets};
@@ -136,6 +136,17 @@ impl ExactLda {
         self.classes.remove(class);
         self.settings.priors = priors;
         (self.estimate, self.cache) = (None, Cache::default());
+        Ok(())
+    }
+
+    /// Changes the settings and keeps what was learnt, which makes trying another shrinkage cost
+    /// only a solve. OAS takes the place of Ledoit-Wolf shrinkage that `fit` did not compute.
+    pub fn reconfigure(&mut self, settings: ExactSettings) -> Result<()> {
+        settings.check()?;
+        settings.priors.check_room(self.classes.len())?;
+        self.settle();
+        self.estimate.take_if(|_| settings.shrinkage != Shrinkage::LedoitWolf);
+        (self.settings, self.cache) = (settings, Cache::default());
         Ok(())
     }
 

@@ -131,6 +131,11 @@ impl ExactLda {
         self.settings.priors.resolve(self.statistics().weights())
     }
 
+    /// The mean of the class means under the priors, from which centred answers are measured.
+    pub fn centre(&self) -> Result<&[f64]> {
+        Ok(self.solution()?.origin())
+    }
+
     /// The shrunk within-class covariance: features × features, computed on each call.
     pub fn covariance(&self) -> Mat<f64> {
         let (statistics, tally) = self.current();

@@ -58,7 +58,7 @@ impl Priors {
 /// The settings of an [`ExactLda`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExactSettings {
-    /// How the covariance is regularised. Default: OAS.
+    /// How the covariance is regularised: any but a ridge. Default: OAS.
     pub shrinkage: Shrinkage,
     /// Default: the observed shares.
     pub priors: Priors,
@@ -98,24 +98,8 @@ impl ExactSettings {
         progress: &dyn Progress,
     ) -> Result<ExactLda> {
         let mut model = self.start(rows.ncols())?;
-        let most = rows.ncols().min(targets.classes.len().saturating_sub(1));
-        let requirement =
-            format!("cannot be larger than min(n_features, n_classes - 1), which is {most}");
-        Error::check_setting(
-            self.components.is_none_or(|count| count <= most),
-            "n_components",
-            &requirement,
-        )?;
         model.learn(rows, targets, weights, self.shrinkage == Shrinkage::LedoitWolf, progress)?;
-        if model.tally.weight == 0.0 {
-            let fault = if rows.nrows() == 0 {
-                "there are no rows to learn from"
-            } else {
-                "all sample weights are zero"
-            };
-            return Err(Error::Input(fault.into()));
-        }
-        model.priors()?;
+        model.check_complete()?;
         Ok(model)
     }
 
@@ -138,7 +122,12 @@ impl ExactSettings {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        self.shrinkage.check()?;
+        let (is_valid, requirement) = match self.shrinkage {
+            Shrinkage::Fixed(share) => ((0.0..=1.0).contains(&share), "must be between 0 and 1"),
+            Shrinkage::Ridge(_) => (false, "must be a share of the covariance, not a ridge"),
+            Shrinkage::None | Shrinkage::Oas | Shrinkage::LedoitWolf => (true, ""),
+        };
+        Error::check_setting(is_valid, "shrinkage", requirement)?;
         if let Priors::Given(priors) = &self.priors {
             let total: f64 = priors.iter().sum();
             Error::check_setting(
@@ -160,5 +149,25 @@ impl ExactSettings {
             "tolerance",
             "must not be negative",
         )
+    }
+}
+
+impl ExactLda {
+    /// The checks with which `fit` ends, for a stream that has ended: there is something to predict
+    /// from, and the priors and the number of components suit the classes.
+    pub fn check_complete(&self) -> Result<()> {
+        if self.tally.weight == 0.0 {
+            let fault = match self.samples() {
+                0 => "there are no rows to learn from",
+                _ => "all sample weights are zero",
+            };
+            return Err(Error::Input(fault.into()));
+        }
+        let most = self.features().min(self.classes.len().saturating_sub(1));
+        let fits = self.settings.components.is_none_or(|count| count <= most);
+        let requirement =
+            format!("cannot be larger than min(n_features, n_classes - 1), which is {most}");
+        Error::check_setting(fits, "n_components", &requirement)?;
+        self.priors().map(drop)
     }
 }
