@@ -1,9 +1,10 @@
 """The examples in the README and under ``docs/`` run, and their links lead somewhere.
 
 A page's ``sh`` and ``python`` blocks run in order, in a copy of the folder that the demo writes.
-``rust`` blocks are doctests of ``fisherline-io``. ``bash`` marks commands that are not to be run.
+Its ``rust`` blocks then run as one ``main``. ``bash`` marks commands that are not to be run.
 """
 
+import json
 import re
 import shutil
 import subprocess
@@ -15,6 +16,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
 FENCE = re.compile(r"^ *```(\w*)[^\n]*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+RUN = {"sh", "python", "rust"}
+SHOWN = {"bash", "text", "json", "toml", "csv"}
 
 
 def examples(page):
@@ -48,7 +51,20 @@ def demo(tmp_path_factory):
     return folder
 
 
-@each([page for page in PAGES if languages(page) & {"sh", "python"}])
+def run_rust(blocks):
+    """Compiles against the libraries that the checkout has built, which takes only seconds."""
+    cargo = ["cargo", "build", "--locked", "--release", "--lib", "--message-format=json"]
+    units = map(json.loads, subprocess.check_output(cargo, cwd=ROOT).splitlines())
+    built = {unit["target"]["name"]: unit["filenames"][0] for unit in units if "filenames" in unit}
+    libraries = [f"--extern={name}={built[name]}" for name in ["fisherline", "fisherline_io"]]
+    libraries += ["-L", Path(built["rayon"]).parent]
+    main = "fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{}Ok(())\n}}"
+    Path("page.rs").write_text(main.format("".join(blocks)), encoding="utf-8")
+    subprocess.run(["rustc", "--edition=2024", "-Dwarnings", *libraries, "page.rs"], check=True)
+    subprocess.run(["./page"], check=True)
+
+
+@each([page for page in PAGES if languages(page) & RUN])
 def test_the_examples_run(page, demo, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(demo, tmp_path / "fisherline-demo"))
     names = {"__name__": "__main__"}
@@ -58,14 +74,13 @@ def test_the_examples_run(page, demo, tmp_path, monkeypatch):
         elif language == "python":
             # The padding makes a traceback name the line of the page.
             exec(compile("\n" * (line - 1) + code, page, "exec"), names)
+    if rust := [code for language, code, _ in examples(page) if language == "rust"]:
+        run_rust(rust)
 
 
 @each(PAGES)
 def test_no_example_escapes_the_tests(page):
-    assert languages(page) <= {"sh", "python", "rust", "bash", "text", "json", "toml", "csv"}
-    if "rust" in languages(page):
-        doctests = (ROOT / "crates/fisherline-io/src/lib.rs").read_text(encoding="utf-8")
-        assert f'../{page.relative_to(ROOT).as_posix()}")' in doctests
+    assert languages(page) <= RUN | SHOWN
 
 
 @each(PAGES)
