@@ -50,6 +50,7 @@ def library_row(case: Case, program: str, budget: float) -> list[str]:
         seconds, memory = map(float, subprocess.check_output(words).split())
         return seconds / case.items, memory
 
+    timing.rest()
     (native, memory), (single, _), (narrow, _) = rust(), rust(ONE_THREAD), rust(AVX2)
     python, peers, bound = race(case, [case.python] if case.python else [], budget)
     if case.python:

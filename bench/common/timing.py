@@ -18,8 +18,15 @@ Job = Callable[[], object]
 
 # A job shorter than this is repeated within its turn, so that the clock and cold caches drop out.
 TURN_SECONDS = 0.02
-# OpenBLAS and OpenMP keep their idle threads spinning for a while, which would slow the next job.
-REST_SECONDS = 0.05
+
+
+def rest() -> None:
+    """Waits until this process is idle: OpenBLAS's threads spin for 0.1 s after their last job."""
+    for _ in range(50):
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.001:
+            return
 
 
 def seconds(job: Job, repeats: int = 1) -> float:
@@ -36,15 +43,19 @@ def medians(*jobs: Job, rounds: int = 7, budget: float = 2.0) -> list[float]:
     The first call warms up and does not count, unless it alone uses up the job's ``budget`` of
     seconds. A job drops out of the later rounds once its budget is spent.
     """
-    first = [seconds(job) for job in jobs]
+
+    def turn(job: Job, repeats: int) -> float:
+        rest()
+        return seconds(job, repeats)
+
+    first = [turn(job, 1) for job in jobs]
     spent = first.copy()
     times: list[list[float]] = [[] for _ in jobs]
     for _ in range(rounds):
         for index, job in enumerate(jobs):
             if spent[index] < budget:
-                time.sleep(REST_SECONDS)
                 repeats = math.ceil(TURN_SECONDS / min([first[index], *times[index]]))
-                times[index].append(seconds(job, repeats))
+                times[index].append(turn(job, repeats))
                 spent[index] += repeats * times[index][-1]
     return [statistics.median(taken or [cold]) for taken, cold in zip(times, first, strict=True)]
 
