@@ -6,10 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use fisherline_io::{InputKind, write_file};
+use fisherline_io::{InputKind, ModelLock, write_file};
 
 use crate::input::{Origin, Pictures, as_file};
 use crate::output::Cell;
+use crate::session::Session;
 
 /// Checks that `path` can be written and is none of `inputs`.
 fn check_file(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
@@ -38,9 +39,13 @@ pub fn check_model(
         "{}: it already exists; add --force to replace it",
         path.display()
     );
-    // Taking the lock shows that the folder can be written to.
-    drop(fisherline_io::ModelLock::acquire(path, || ())?);
     Ok(())
+}
+
+/// Waits, and says so, for any other command that is changing the model at `path`.
+pub fn lock_model(path: &Path, session: &Session) -> Result<ModelLock> {
+    let waiting = || session.notice(format_args!("waiting for another update of {}", path.display()));
+    Ok(ModelLock::acquire(path, waiting)?)
 }
 
 /// Checks the place for results, which may replace earlier results but not a model or a picture.

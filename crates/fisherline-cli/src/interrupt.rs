@@ -26,6 +26,11 @@ pub fn requested() -> bool {
     REQUESTED.load(SeqCst)
 }
 
+/// Fails if Ctrl-C was pressed while it was [`Deferred`].
+pub fn check() -> anyhow::Result<()> {
+    if requested() { Err(fisherline::Error::Interrupted.into()) } else { Ok(()) }
+}
+
 /// While this lives, a first Ctrl-C only sets [`requested`]. A second still ends the process.
 pub struct Deferred(());
 

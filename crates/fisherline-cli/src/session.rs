@@ -179,6 +179,11 @@ impl Session {
     fn fail(&self, error: &anyhow::Error) -> u8 {
         let status = match error.downcast_ref() {
             Some(fisherline::Error::Interrupted) => return interrupt::STATUS,
+            Some(fisherline::Error::Setting { name, requirement }) if !name.contains(' ') => {
+                let flag = name.trim_start_matches("n_").replace('_', "-");
+                self.say(format_args!("error: --{flag} {requirement}"));
+                return 2;
+            }
             Some(fisherline::Error::Setting { .. }) => 2,
             _ if error.is::<WrongUsage>() => 2,
             _ if error.is::<AlreadyExplained>() => return 1,

@@ -90,6 +90,10 @@ impl Answers {
         Ok(Self { count, classes, probabilities, coordinates, doubts: Vec::new() })
     }
 
+    pub fn len(&self) -> usize {
+ self.count
+}
+
     pub fn get(&self, sample: usize) -> Answer<'_> {
         let part =
             |length: usize| sample * (length / self.count)..(sample + 1) * (length / self.count);

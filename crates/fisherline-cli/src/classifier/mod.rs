@@ -16,8 +16,11 @@ use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptio
 pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
 
+use crate::destination::lock_model;
 use crate::input::{Chunks, Origin};
 use crate::session::Session;
+
+const PROBABILITIES_AT_ONCE: usize = 1 << 20;
 
 /// A model file that holds anything but a detector.
 pub struct Classifier {
@@ -41,9 +44,7 @@ impl Classifier {
 
     /// Waits for others who are changing the model, then loads it. Hold the lock until it is saved.
     pub fn load_to_change(path: &Path, session: &Session) -> Result<(Self, ModelLock)> {
-        let waiting =
-            || session.notice(format_args!("waiting for another update of {}", path.display()));
-        let lock = ModelLock::acquire(path, waiting)?;
+        let lock = lock_model(path, session)?;
         let file = lock.load()?;
         if matches!(file.model, Model::Boosted(_) | Model::Detector(_)) {
             bail!(
@@ -131,6 +132,12 @@ impl Classifier {
         }
     }
 
+    /// As [`answer_rows`](Self::answer_rows), in parts whose size does not grow with the classes.
+    pub fn answer_in_parts(&self, rows: MatRef<f64>, wanted: Wanted) -> impl Iterator<Item = Result<Answers>> {
+        let (count, step) = (rows.nrows(), (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1));
+        (0..count).step_by(step).map(move |start| self.answer_rows(rows.subrows(start, step.min(count - start)), wanted))
+    }
+
     /// Gives `sink` each table's name, the number of a row from 1, and the answers from that row
     /// on. A table that fails is named, and the rest go on.
     pub fn answer_tables(
@@ -139,26 +146,21 @@ impl Classifier {
         options: TableOptions,
         wanted: Wanted,
         session: &Session,
-        mut sink: impl FnMut(&str, usize, Answers) -> Result<()>,
+        mut sink: impl FnMut(&str, usize, &Answers) -> Result<()>,
     ) -> Result<()> {
         let options = self.matched(options);
         for path in paths {
             let (name, mut first) = (path.display().to_string(), 1);
             let chunks = Chunks::open(path, &options, session).map_err(|error| session.skip(error));
-            for table in chunks.into_iter().flatten() {
-                let answer = |table: Table| {
-                    let answers =
-                        self.answer_rows(table.rows(), wanted).with_context(|| name.clone())?;
-                    Ok((table.len(), answers))
-                };
-                let Ok((rows, answers)) =
-                    table.and_then(answer).map_err(|error| session.skip(error))
-                else {
-                    break;
-                };
-                session.used(rows);
-                sink(&name, first, answers)?;
-                first += rows;
+            'table: for table in chunks.into_iter().flatten() {
+                let Ok(table) = table.map_err(|error| session.skip(error)) else { break };
+                for answers in self.answer_in_parts(table.rows(), wanted) {
+                    let answers = answers.with_context(|| name.clone());
+                    let Ok(answers) = answers.map_err(|error| session.skip(error)) else { break 'table };
+                    session.used(answers.len());
+                    sink(&name, first, &answers)?;
+                    first += answers.len();
+                }
             }
         }
         Ok(())

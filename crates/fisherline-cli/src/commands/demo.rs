@@ -14,6 +14,7 @@ use crate::demo::material::{self, HIDDEN_IN_STREAM, HIDDEN_IN_TEST, VIEWS, occlu
 use crate::demo::occluders::Occluder;
 use crate::demo::poster;
 use crate::demo::toys::TOYS;
+use crate::interrupt;
 use crate::output::{Cell, Format, Records, printable};
 use crate::session::{Session, wrong_usage};
 
@@ -112,7 +113,7 @@ fn tour(session: &Session) -> Result<()> {
     step(
         "Train a detector from boxes on photographs, then a recogniser on what it finds.",
         &[
-            "train-detector photos.csv backgrounds -o finder.lda",
+            "train-detector photos.csv backgrounds --rounds 48 -o finder.lda",
             "train photos --detector finder.lda -o photos.lda",
         ],
     )?;
@@ -128,7 +129,8 @@ fn tour(session: &Session) -> Result<()> {
 fn perform(command: &str, session: &Session) -> Result<()> {
     let line = format!("fisherline {command}");
     session.print(&format!("$ {line}\n"))?;
-    CommandLine::try_parse_from(line.split(' '))?.command.run(session)
+    CommandLine::try_parse_from(line.split(' '))?.command.run(session)?;
+interrupt::check()
 }
 
 fn compare(models: [&Classifier; 2], session: &Session) -> Result<()> {

@@ -7,6 +7,7 @@ use clap::Args;
 use fisherline::Label;
 
 use crate::classifier::Classifier;
+use crate::interrupt::Deferred;
 use crate::output::{Summary, listed};
 use crate::session::Session;
 
@@ -38,6 +39,7 @@ impl Forget {
                 classifier.forget(&label).with_context(|| name.clone())?;
             }
         }
+        let _deferred = Deferred::begin();
         lock.save(&classifier.file)?;
         let left = classifier.classes().len();
         let mut summary = Summary::default();

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::Args;
 use fisherline_io::ModelFile;
 
-use crate::destination::check_model;
+use crate::destination::{check_model, lock_model};
 use crate::input::{Chunks, InputFlags, LabelFlags};
 use crate::interrupt::Deferred;
 use crate::output::Summary;
@@ -50,8 +50,10 @@ pub struct NewModel {
 }
 
 impl NewModel {
-    pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-        check_model(&self.output, inputs, self.force)
+    pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>, session: &Session) -> Result<()> {
+        check_model(&self.output, inputs, self.force)?;
+ // Taking the lock shows that the folder can be written to.
+ lock_model(&self.output, session).map(drop)
     }
 
     /// Saves the model, and starts its summary.
@@ -73,20 +75,25 @@ impl Train {
     pub fn run(self, session: &Session) -> Result<()> {
         let (recipe, form) = self.model.recipe_for(&self.data, &self.input)?;
         let named = || self.input.files().chain([self.data.clone()]);
-        let (classifier, samples) = match form {
+        let trained = match form {
             Form::Pictures => {
                 let labelling = self.labels.for_pictures(None, None)?;
                 let (pictures, finder) =
                     self.input.open_pictures(slice::from_ref(&self.data), labelling, session)?;
-                self.output.check(named().chain(pictures.files()))?;
-                train_on_pictures(&recipe, &pictures, &finder, session)?
+                self.output.check(named().chain(pictures.files()), session)?;
+                train_on_pictures(&recipe, &pictures, &finder, session)
             }
             Form::Rows => {
-                self.output.check(named())?;
+                self.output.check(named(), session)?;
                 let options = self.labels.for_tables(self.input.table_options()?)?;
-                train_on_table(&recipe, Chunks::open(&self.data, &options, session)?, session)?
+                train_on_table(&recipe, Chunks::open(&self.data, &options, session)?, session)
             }
         };
+        // Only the mathematics does not know which file it is working on.
+        let (classifier, samples) = trained.map_err(|error| match error.is::<fisherline::Error>() {
+            true => error.context(self.data.display().to_string()),
+            false => error,
+        })?;
         classifier.check_complete()?;
         if classifier.classes().len() == 1 {
             session.notice("there is only one class so far; `learn` adds more");

@@ -11,6 +11,7 @@ use fisherline_io::{write_npy, write_with};
 use crate::classifier::{Classifier, Wanted};
 use crate::destination::check_results;
 use crate::input::{Finder, InputFlags, Labelling, Pictures, successes};
+use crate::interrupt::{self, Deferred};
 use crate::output::{Cell, Format, Records};
 use crate::session::Session;
 
@@ -128,13 +129,15 @@ impl Job<'_> {
     }
 
     fn write_text(&self, path: &Path, format: Format) -> Result<()> {
+        // Ctrl-C would otherwise leave the draft behind.
+        let _deferred = Deferred::begin();
         let mut outcome = Ok(());
         let written = write_with(path, |mut file: &mut dyn Write| {
             let write = |records: &mut Records| {
                 records.write(&mut file).with_context(|| path.display().to_string())
             };
             outcome =
-                self.write_records(format, write).and_then(|()| self.session.require_results());
+                self.write_records(format, write).and(interrupt::check()).and(self.session.require_results());
             // Only an error keeps the half-written file from taking the place of the old one.
             if outcome.is_ok() { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
         });

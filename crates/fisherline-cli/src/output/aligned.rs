@@ -8,8 +8,9 @@ use super::Cell;
 
 struct Column {
     heading: String,
-    /// 0 until the column has had a value; it is hidden until then.
     width: usize,
+    /// Whether it has had a value. It is hidden until then.
+    shown: bool,
     numeric: bool,
 }
 
@@ -24,7 +25,8 @@ impl Aligned {
     pub fn new(fields: &[String]) -> Self {
         let column = |field: &String| Column {
             heading: Cell::from(field.as_str()).for_people(),
-            width: 0,
+            width: field.width(),
+            shown: false,
             numeric: false,
         };
         Self {
@@ -34,11 +36,18 @@ impl Aligned {
         }
     }
 
+    /// Makes a column wide enough for text that is still to come.
+    pub fn reserve(&mut self, field: &str, text: &str) {
+        for column in self.columns.iter_mut().filter(|column| column.heading == field) {
+            column.width = column.width.max(text.width());
+        }
+    }
+
     pub fn push(&mut self, cells: &[Cell]) {
         let row: Vec<_> = cells.iter().map(Cell::for_people).collect();
         for ((column, cell), text) in self.columns.iter_mut().zip(cells).zip(&row) {
             if *cell != Cell::Absent {
-                self.needs_headings |= column.width == 0;
+                self.needs_headings |= !std::mem::replace(&mut column.shown, true);
                 column.width = column.width.max(column.heading.width()).max(text.width());
                 column.numeric = cell.is_numeric();
             }
@@ -54,7 +63,7 @@ impl Aligned {
         for row in self.rows.drain(..) {
             line.clear();
             for (column, text) in
-                self.columns.iter().zip(&row).filter(|(column, _)| column.width > 0)
+                self.columns.iter().zip(&row).filter(|(column, _)| column.shown)
             {
                 let padding = column.width - text.width();
                 let before = if column.numeric { padding } else { 0 };

@@ -1,6 +1,7 @@
 //! Results about images, each of which begins with the image's name.
 
 use anyhow::Result;
+use fisherline::Label;
 
 use super::{Cell, Records};
 use crate::input::{Origin, Outcome, Pictures};
@@ -28,8 +29,16 @@ impl<'a> PictureRecords<'a> {
         let answers_lines = pictures.reads_lines();
         let all = ["input", "frame"].into_iter().chain(own.iter().map(String::as_str));
         let records = Records::new(session.format, all.chain(answers_lines.then_some("error")));
-        let records = records.beside_files(writes_files);
+        let mut records = records.beside_files(writes_files);
+        records.reserve(&["input"], pictures.origins().map(|origin| &origin.name));
+        records.reserve(&["x", "y"], ["1000"]);
         Self { records, own_fields: own.len(), answers_lines, session }
+    }
+
+    /// Leaves room for any answer of a model with these classes.
+    pub fn reserve_labels(&mut self, classes: &[Label]) {
+        self.records.reserve(&["label", "nearest"], classes);
+        self.records.reserve(&["label"], [Cell::Unknown.for_people()]);
     }
 
     /// Prints the records that `describe` makes of each image's result.

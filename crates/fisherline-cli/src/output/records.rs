@@ -55,6 +55,15 @@ impl Records {
         Self { outlives_reader: writes_files, ..self }
     }
 
+    /// Leaves room for each of `texts` in these fields, so that later batches line up too.
+    pub fn reserve(&mut self, fields: &[&str], texts: impl IntoIterator<Item = impl ToString>) {
+        if let Encoder::Table(table) = &mut self.encoder {
+            for text in texts.into_iter().map(|text| text.to_string()) {
+                fields.iter().for_each(|field| table.reserve(field, &text));
+            }
+        }
+    }
+
     /// Adds a record, with a cell for each field.
     pub fn push(&mut self, cells: &[Cell]) {
         assert_eq!(cells.len(), self.fields.len());

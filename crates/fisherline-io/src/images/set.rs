@@ -1,21 +1,14 @@
 //! Many images, listed at once and decoded when they are needed.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fisherline::linalg::threads;
 use fisherline::{Image, Label};
-use rayon::prelude::*;
 
 use super::{apply_mask, folder, manifest, read_image};
 use crate::array::{self, ImageStack};
 use crate::error::{At, refuse};
 use crate::signature::{Signature, has_picture_extension};
 use crate::{Cause, Result};
-
-/// A batch ends at this many images, or once it holds this many samples.
-const BATCH_IMAGES: usize = 1024;
-const BATCH_SAMPLES: usize = 32 << 20;
 
 /// Where the labels of an [`ImageSet`] are.
 #[derive(Clone, Debug, Default)]
@@ -106,7 +99,7 @@ impl ImageSet {
         &self.notices
     }
 
-    /// Decodes the image of entry `index`, with its mask.
+    /// Decodes the image of entry `index`, with its mask. Any number of threads may load at once.
     pub fn load(&self, index: usize) -> Result<Image<'static>> {
         let entry = &self.entries[index];
         if let Some(stack) = &self.stack {
@@ -117,35 +110,5 @@ impl ImageSet {
             Some(mask) => apply_mask(image, mask),
             None => Ok(image),
         }
-    }
-
-    /// Decodes the images on all cores, a batch of bounded size at a time, and yields each with
-    /// its index, in order. One that fails does not stop the others.
-    pub fn batches(&self) -> impl Iterator<Item = Vec<(usize, Result<Image<'static>>)>> {
-        let mut next = 0;
-        std::iter::from_fn(move || {
-            let batch = match self.entries.len() - next {
-                0 => return None,
-                1 => vec![(next, self.load(next))],
-                _ => threads::install(|| self.batch_from(next)),
-            };
-            next += batch.len();
-            Some(batch)
-        })
-    }
-
-    fn batch_from(&self, start: usize) -> Vec<(usize, Result<Image<'static>>)> {
-        let held = AtomicUsize::new(0);
-        let load = |index| {
-            let image = self.load(index).inspect(|image| {
-                held.fetch_add(image.shape().samples(), Ordering::Relaxed);
-            });
-            (index, image)
-        };
-        let indices = (start..self.entries.len().min(start + BATCH_IMAGES))
-            .take_while(|_| held.load(Ordering::Relaxed) < BATCH_SAMPLES);
-        let mut batch: Vec<_> = indices.par_bridge().map(load).collect();
-        batch.sort_unstable_by_key(|&(index, _)| index);
-        batch
     }
 }

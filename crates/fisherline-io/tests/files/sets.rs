@@ -64,14 +64,13 @@ fn class_folders_come_in_natural_order_without_junk() {
 #[test]
 fn a_damaged_image_is_named_and_the_rest_go_on_in_order() {
     let folder = Folder::new();
-    for number in 0..1100 {
+    for number in 0..12 {
         folder.write(&format!("a/{number}.png"), plain_png(number as u8));
     }
     folder.write("a/5.png", &plain_png(5)[..40]);
     let set = labelled(folder.path()).unwrap();
-    assert_eq!(set.batches().count(), 2);
-    for (expected, (index, image)) in set.batches().flatten().enumerate() {
-        assert_eq!(index, expected);
+    for index in 0..12 {
+        let image = set.load(index);
         match index {
             5 => assert_refused(image, "5.png: the image is damaged"),
             _ => assert_eq!(image.unwrap(), plain(index as u8)),
@@ -171,5 +170,5 @@ fn needs_data_yale_faces_are_labelled_by_pattern() {
     let set = by_pattern(&folder, r"subject(\d+)").unwrap();
     assert_eq!(set.entries().len(), 165);
     assert_eq!(set.entries()[164].label, Some("15".into()));
-    assert!(set.batches().flatten().all(|(_, image)| image.unwrap().shape().channels == 1));
+    assert!((0..165).all(|index| set.load(index).unwrap().shape().channels == 1));
 }

@@ -78,15 +78,15 @@ impl Eval {
         let mut index = 0;
         for table in Chunks::open(data, &options, session)? {
             let table = table?;
-            let answers = classifier
-                .answer_rows(table.rows(), wanted)
-                .with_context(|| data.display().to_string())?;
-            let targets = table.targets.context("the table has no labels")?;
-            let numbers: Vec<_> =
-                targets.classes.iter().map(|label| tally.number_of(label)).collect();
-            for (&code, answer) in targets.codes.iter().zip(answers.iter()) {
-                tally.add(index, numbers[code as usize], &answer);
-                index += 1;
+            let targets = table.targets.as_ref().context("the table has no labels")?;
+            let numbers: Vec<_> = targets.classes.iter().map(|label| tally.number_of(label)).collect();
+            let mut truths = targets.codes.iter().map(|&code| numbers[code as usize]);
+            for answers in classifier.answer_in_parts(table.rows(), wanted) {
+                let answers = answers.with_context(|| data.display().to_string())?;
+                for (answer, truth) in answers.iter().zip(&mut truths) {
+                    tally.add(index, truth, &answer);
+                    index += 1;
+                }
             }
         }
         session.used(index);
