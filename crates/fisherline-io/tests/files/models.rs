@@ -2,6 +2,7 @@
 //!
 //! The fixtures' recorded answers are for these very samples, so the generators must not change.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fisherline::boost::{Algorithm, Basis, BoostedSettings, PaperRounds};
@@ -12,6 +13,8 @@ use fisherline::{Image, Label, Result, RobustSettings, Shape, Silent, Targets};
 use fisherline_io::{Model, ModelFile};
 
 const CLASSES: usize = 3;
+/// A sample of each class that no model learns.
+pub const UNSEEN: Range<usize> = 100..100 + CLASSES;
 
 /// From −0.5 to 0.5, and the same on every machine and in every release.
 fn noise(first: usize, second: usize) -> f64 {
@@ -24,11 +27,11 @@ fn label(sample: usize) -> Label {
     [Label::from("ünï \"code\""), Label::Integer(7), Label::Bool(true)][sample % CLASSES].clone()
 }
 
-fn targets(samples: std::ops::Range<usize>) -> Targets {
+fn targets(samples: Range<usize>) -> Targets {
     samples.map(label).collect()
 }
 
-fn rows(samples: std::ops::Range<usize>, width: usize) -> Mat<f64> {
+fn rows(samples: Range<usize>, width: usize) -> Mat<f64> {
     Mat::from_fn(samples.len(), width, |row, column| {
         let sample = samples.start + row;
         0.4 * f64::from(sample % CLASSES == column % CLASSES) + noise(sample, column)
@@ -48,7 +51,7 @@ fn is_on_cross(x: usize, y: usize) -> bool {
 }
 
 /// Crosses, upright stripes and level stripes, in turn.
-fn images(samples: std::ops::Range<usize>) -> Vec<Image<'static>> {
+pub fn images(samples: Range<usize>) -> Vec<Image<'static>> {
     let pattern =
         |class: usize, x: usize, y: usize| [is_on_cross(x, y), x % 8 < 4, y % 8 < 4][class];
     samples.map(|sample| paint(16, sample, |x, y| pattern(sample % CLASSES, x, y))).collect()
@@ -117,17 +120,16 @@ pub fn small_model() -> ModelFile {
 /// Probabilities and coordinates for unseen samples, or the best box in a scene. Coordinates lose
 /// their signs, which are arbitrary.
 pub fn answers(model: &Model) -> Result<Vec<f64>> {
-    let unseen = 100..100 + CLASSES;
     let flat = |matrix: Mat<f64>| matrix.row_iter().flat_map(|row| row.iter().copied()).collect();
     Ok(match model {
         Model::Exact(model) => {
-            let rows = rows(unseen, model.features().min(100));
+            let rows = rows(UNSEEN, model.features().min(100));
             let coordinates = model.transform(rows.as_ref())?.into_iter().map(f64::abs);
             model.probabilities(rows.as_ref())?.into_iter().chain(coordinates).collect()
         }
         Model::Robust(model) => {
             let mut numbers = Vec::new();
-            for image in images(unseen) {
+            for image in images(UNSEEN) {
                 let found = model.restore(&image)?.recognition;
                 numbers.extend(found.probabilities.into_iter().chain([found.typicality]));
                 numbers.extend(found.coordinates.into_iter().map(f64::abs));
@@ -135,8 +137,8 @@ pub fn answers(model: &Model) -> Result<Vec<f64>> {
             numbers
         }
         Model::Boosted(model) => flat(match model.columns() {
-            Some(_) => model.decision(rows(unseen, 4).as_ref())?,
-            None => model.decision(&images(unseen)[..])?,
+            Some(_) => model.decision(rows(UNSEEN, 4).as_ref())?,
+            None => model.decision(&images(UNSEEN)[..])?,
         }),
         Model::Detector(detector) => {
             let scene = paint(40, 100, |x, y| is_on_cross(x.wrapping_sub(12), y.wrapping_sub(8)));
