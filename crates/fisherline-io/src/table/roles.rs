@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Head, LABEL_NAMES, Layout, ModelColumns, Row, TableOptions, Target, cells};
+use super::identifiers::{holds_identifiers, is_identifier_name};
+use super::{
+    Head, LABEL_NAMES, Layout, ModelColumns, Row, TELLING_ROWS, TableOptions, Target, cells,
+};
 use crate::Cause;
 use crate::error::{listed, quoted, refuse};
 
@@ -18,9 +21,6 @@ pub(super) enum Role {
     /// Between the columns of the table, so that anything in it is out of place.
     Gap,
 }
-
-/// A column is judged to hold identifiers or measurements only from so many rows.
-const TELLING_ROWS: usize = 12;
 
 /// The role of each column, and the names that a model keeps.
 pub(super) struct Roles {
@@ -112,29 +112,13 @@ impl Columns<'_> {
             .filter(|_| self.cells(column).filter(is_word).count() > numbers)
     }
 
-    fn is_named_identifier(&self, column: usize) -> bool {
+    fn is_identifier(&self, column: usize) -> bool {
         let heading = self.layout.heading(column);
-        let lower = heading.to_lowercase();
-        let mut words = lower.split(|letter: char| !letter.is_alphanumeric());
+        // pandas writes its index first, without a name.
         let is_index = heading.is_empty() && self.layout.filled.first() == Some(&column);
         (is_index && self.layout.names.is_some())
-            || ["#", "index", "idx", "no.", "nr", "row", "uuid"].contains(&lower.as_str())
-            || lower.starts_with("unnamed: ")
-            || heading
-                .strip_suffix("Id")
-                .or(heading.strip_suffix("ID"))
-                .is_some_and(|start| start.ends_with(char::is_lowercase))
-            || words.any(|word| word == "id")
-    }
-
-    /// Whether the column holds whole numbers that rise on every row, as row numbers do.
-    fn counts_rows(&self, column: usize) -> bool {
-        let mut last = f64::NEG_INFINITY;
-        self.samples.len() >= TELLING_ROWS
-            && self.cells(column).all(|cell| {
-                let number = cells::any_number(cell).unwrap_or(f64::NAN);
-                number.fract() == 0.0 && number > std::mem::replace(&mut last, number)
-            })
+            || is_identifier_name(heading)
+            || holds_identifiers(heading, self.cells(column))
     }
 
     /// Leaves out the columns that name or number the rows, unless the user keeps them.
@@ -145,10 +129,7 @@ impl Columns<'_> {
             .iter()
             .map(|name| self.layout.column(name))
             .collect::<Result<_, _>>()?;
-        let is_identifier = |&column: &usize| {
-            !kept.contains(&column)
-                && (self.is_named_identifier(column) || self.counts_rows(column))
-        };
+        let is_identifier = |&column: &usize| !kept.contains(&column) && self.is_identifier(column);
         let (identifiers, free): (Vec<_>, _) = self.free.iter().copied().partition(is_identifier);
         self.free = free;
         for column in identifiers {
@@ -249,7 +230,7 @@ impl Columns<'_> {
         let trained_on = model.target.as_ref().and_then(|name| self.layout.column(name).ok());
         let label = (trained_on.or_else(|| self.layout.column_called(LABEL_NAMES)))
             .filter(|column| self.free.contains(column));
-        let is_extra = |&column: &usize| Some(column) != label && !self.is_named_identifier(column);
+        let is_extra = |&column: &usize| Some(column) != label && !self.is_identifier(column);
         let mut extra: Vec<_> = self.free.iter().copied().filter(is_extra).collect();
         if self.options.target == Target::Last {
             match (label, &extra[..], &model.target) {
@@ -312,7 +293,8 @@ impl Columns<'_> {
             let called =
                 self.layout.column_called(LABEL_NAMES).filter(|column| self.free.contains(column));
             let last = self.free[model.count];
-            let is_whole = self.cells(last).all(cells::is_whole) && !self.counts_rows(self.free[0]);
+            let is_whole =
+                self.cells(last).all(cells::is_whole) && !self.is_identifier(self.free[0]);
             if let Some(column) = called.or(words).or(is_whole.then_some(last)) {
                 self.give(column, if wants_label { Role::Label } else { Role::Unused })?;
             }

@@ -64,6 +64,23 @@ fn identifiers_are_left_out_with_a_notice() {
 }
 
 #[test]
+fn identifiers_are_known_by_their_numbers_and_measurements_are_not() {
+    let is_learnt = |name: &str, value: &dyn Fn(usize) -> f64| {
+        let text =
+            table(&format!("{name},x,kind"), |row| format!("{},0.5,k{}", value(row), row % 2));
+        open_table(text, &TableOptions::default()).unwrap().0.width() == 2
+    };
+    let (shuffled, scattered) = (|row| (row * 7 % 20) as f64, |row| (row * 7919 % 1009) as f64);
+    assert!(!is_learnt("n", &shuffled) && !is_learnt("n", &|row| 99.0 - row as f64));
+    assert!(!is_learnt("Order No.", &scattered) && !is_learnt("SUBJID", &scattered));
+    assert!(!is_learnt("subject", &|row| (row / 5) as f64));
+    assert!(!is_learnt("time (s)", &|row| row as f64 / 4.0));
+    assert!(is_learnt("price", &scattered) && is_learnt("time (s)", &|row| shuffled(row) / 4.0));
+    assert!(is_learnt("atomic number", &|row| (row % 7) as f64));
+    assert!(is_learnt("sample", &|row| shuffled(row) + 0.5));
+}
+
+#[test]
 fn a_last_column_of_class_ids_is_the_labels() {
     let text = table("x,class_id", |row| format!("0.5,{}", row % 3));
     assert_eq!(open_table(text, &TableOptions::default()).unwrap().0.target(), Some("class_id"));
