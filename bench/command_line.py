@@ -1,71 +1,89 @@
 """Times the ``fisherline`` command on PATH beside the same job in Python.
 
 The command's times run from its start to its exit. The peers run in this process, so theirs leave
-out starting Python and importing. Usage: ``python bench/command_line.py [tables] [images]``.
+out starting Python and importing.
+
+Usage: ``python bench/command_line.py [tables] [folders] [images]``
 """
 
 import pickle
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
-from common import data
+from common import data, timing
+from common.timing import Job, as_memory, as_ratio, as_time
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-Job = Callable[[], object]
 
-
-def median_seconds(job: Job) -> float:
-    """Over at least one run, and up to 15 if they fit in two seconds."""
-    times: list[float] = []
-    while len(times) < 15 and sum(times) < 2:
-        started = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
-
-
-def compare(name: str, line: str, peer: Job | None = None) -> None:
-    command = ["fisherline", *line.split()]
-    own = median_seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-    cells = [name, f"{1000 * own:,.1f} ms", "", ""]
-    if peer:
-        other = median_seconds(peer)
-        cells[2:] = f"{1000 * other:,.1f} ms", f"{other / own:.1f}×"
-    print("|", " | ".join(cells), "|", flush=True)
+def compare(name: str, line: str, *peers: Job) -> None:
+    """Prints a row with the command's time and memory, and the time of the fastest peer."""
+    words = ["fisherline", *line.split()]
+    own, *others = timing.medians(timing.command(*words), *peers)
+    beside = [as_time(min(others)), as_ratio(min(others) / own)] if peers else ["", ""]
+    timing.print_row([name, as_time(own), as_memory(timing.command_peak_memory(*words)), *beside])
 
 
 def tables(rows: int, columns: int) -> None:
-    """The peer is pandas with scikit-learn's fastest solver."""
+    """The peer is the faster of pandas' two parsers, with scikit-learn's fastest solver."""
     rng = np.random.default_rng(0)
     labels = rng.integers(7, size=rows)
     values = rng.normal(size=(rows, columns)) + rng.normal(size=(7, columns))[labels]
     table = pd.DataFrame(values.round(5)).add_prefix("x").assign(kind=labels)
     table.to_csv("table.csv", index=False)
 
-    def train() -> None:
-        features = pd.read_csv("table.csv")
-        target = features.pop("kind")
-        model = LinearDiscriminantAnalysis(solver="lsqr").fit(features, target)
-        Path("peer.pickle").write_bytes(pickle.dumps(model))
+    def train(engine: str) -> Job:
+        def job() -> None:
+            features = pd.read_csv("table.csv", engine=engine)
+            target = features.pop("kind")
+            model = LinearDiscriminantAnalysis(solver="lsqr").fit(features, target)
+            Path("peer.pickle").write_bytes(pickle.dumps(model))
+
+        return job
 
     def predict() -> None:
         model = pickle.loads(Path("peer.pickle").read_bytes())
-        chances = model.predict_proba(pd.read_csv("table.csv").drop(columns="kind"))
+        features = pd.read_csv("table.csv", engine="pyarrow").drop(columns="kind")
+        chances = model.predict_proba(features)
         answers = {"label": model.classes_[chances.argmax(1)], "probability": chances.max(1)}
         pd.DataFrame(answers).to_csv()
 
-    size = f"{rows:,} × {columns}"
-    compare(f"`train`, CSV of {size}", "train table.csv -o table.lda --force", train)
-    compare(f"`predict`, CSV of {size}", "predict table.lda table.csv --format csv", predict)
+    size = f"CSV of {rows:,} × {columns}"
+    compare(f"`train`, {size}", "train table.csv -o t.lda --force", train("c"), train("pyarrow"))
+    compare(f"`predict`, {size}", "predict t.lda table.csv --format csv", predict)
+
+
+def decode(files: Sequence[Path]) -> Job:
+    """A job that only decodes the files, with OpenCV on every core."""
+
+    def job() -> None:
+        with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+            list(pool.map(lambda file: cv2.imread(str(file), cv2.IMREAD_UNCHANGED).size, files))
+
+    return job
+
+
+def folders(count: int, width: int, height: int, ending: str) -> None:
+    """Generated photographs. The peer only decodes them, which bounds any program."""
+    rng = np.random.default_rng(0)
+    root = Path(f"{width}x{height}")
+    files = [root / str(number % 4) / f"{number}.{ending}" for number in range(count)]
+    scenes = rng.integers(200, size=(4, 9, 12, 3), dtype=np.uint8)
+    for number, file in enumerate(files):
+        coarse = scenes[number % 4] + rng.integers(40, size=scenes.shape[1:], dtype=np.uint8)
+        grain = rng.integers(12, size=(height, width, 1), dtype=np.uint8)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        cv2.imwrite(str(file), cv2.resize(coarse, (width, height)) + grain)
+
+    size = f"{count:,} {ending.upper()} files of {width}×{height}"
+    compare(f"`train`, {size}", f"train {root} -o f.lda --force", decode(files))
+    compare(f"`predict`, {size}", f"predict f.lda {root}", decode(files))
 
 
 def images() -> None:
@@ -109,14 +127,21 @@ def images() -> None:
 
 
 def main() -> None:
-    parts = sys.argv[1:] or ["tables", "images"]
-    print("| Job | fisherline | Peer | Ratio |\n|---|--:|--:|--:|")
+    parts = sys.argv[1:] or ["tables", "folders", "images"]
+    print(timing.machine("pandas", "pyarrow"), f"OpenCV {cv2.__version__}", sep=", ")
+    columns = ["Job", "fisherline", "Memory"]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        compare("Start and exit", "--version")
         if "tables" in parts:
-            for rows, columns in [(900, 11), (300_000, 27), (11_000, 400)]:
-                tables(rows, columns)
+            timing.print_header([*columns, "pandas and scikit-learn", "Ratio"])
+            compare("Start and exit", "--version")
+            for shape in [(900, 11), (300_000, 27), (11_000, 400)]:
+                tables(*shape)
+        if "folders" in parts:
+            timing.print_header([*columns, "Decoding alone", "Ratio"])
+            for photographs in [(400, 640, 480, "jpg"), (24, 4032, 3024, "jpg")]:
+                folders(*photographs)
         if "images" in parts:
+            timing.print_header([*columns, "LBPH", "Ratio"])
             images()
 
 
