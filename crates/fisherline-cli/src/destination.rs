@@ -44,7 +44,8 @@ pub fn check_model(
 
 /// Waits, and says so, for any other command that is changing the model at `path`.
 pub fn lock_model(path: &Path, session: &Session) -> Result<ModelLock> {
-    let waiting = || session.notice(format_args!("waiting for another update of {}", path.display()));
+    let waiting =
+        || session.notice(format_args!("waiting for another update of {}", path.display()));
     Ok(ModelLock::acquire(path, waiting)?)
 }
 

@@ -91,8 +91,8 @@ impl Answers {
     }
 
     pub fn len(&self) -> usize {
- self.count
-}
+        self.count
+    }
 
     pub fn get(&self, sample: usize) -> Answer<'_> {
         let part =

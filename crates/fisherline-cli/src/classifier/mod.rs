@@ -133,9 +133,16 @@ impl Classifier {
     }
 
     /// As [`answer_rows`](Self::answer_rows), in parts whose size does not grow with the classes.
-    pub fn answer_in_parts(&self, rows: MatRef<f64>, wanted: Wanted) -> impl Iterator<Item = Result<Answers>> {
-        let (count, step) = (rows.nrows(), (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1));
-        (0..count).step_by(step).map(move |start| self.answer_rows(rows.subrows(start, step.min(count - start)), wanted))
+    pub fn answer_in_parts(
+        &self,
+        rows: MatRef<f64>,
+        wanted: Wanted,
+    ) -> impl Iterator<Item = Result<Answers>> {
+        let (count, step) =
+            (rows.nrows(), (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1));
+        (0..count).step_by(step).map(move |start| {
+            self.answer_rows(rows.subrows(start, step.min(count - start)), wanted)
+        })
     }
 
     /// Gives `sink` each table's name, the number of a row from 1, and the answers from that row
@@ -156,7 +163,9 @@ impl Classifier {
                 let Ok(table) = table.map_err(|error| session.skip(error)) else { break };
                 for answers in self.answer_in_parts(table.rows(), wanted) {
                     let answers = answers.with_context(|| name.clone());
-                    let Ok(answers) = answers.map_err(|error| session.skip(error)) else { break 'table };
+                    let Ok(answers) = answers.map_err(|error| session.skip(error)) else {
+                        break 'table;
+                    };
                     session.used(answers.len());
                     sink(&name, first, &answers)?;
                     first += answers.len();

@@ -130,7 +130,7 @@ fn perform(command: &str, session: &Session) -> Result<()> {
     let line = format!("fisherline {command}");
     session.print(&format!("$ {line}\n"))?;
     CommandLine::try_parse_from(line.split(' '))?.command.run(session)?;
-interrupt::check()
+    interrupt::check()
 }
 
 fn compare(models: [&Classifier; 2], session: &Session) -> Result<()> {

@@ -120,7 +120,7 @@ impl Predict {
         let fields_before_drawing = fields.len();
         fields.extend(gallery.as_ref().map(|_| "drawing".to_owned()));
         let mut records = PictureRecords::new(session, &pictures, fields, gallery.is_some());
-records.reserve_labels(classifier.classes());
+        records.reserve_labels(classifier.classes());
         pictures.process(
             "predicting",
             session,
@@ -165,8 +165,8 @@ records.reserve_labels(classifier.classes());
     fn on_tables(&self, verdicts: &Verdicts, session: &Session) -> Result<()> {
         let fields = ["input", "row"].map(String::from).into_iter().chain(verdicts.fields());
         let mut records = Records::new(session.format, fields);
-records.reserve(&["input"], self.inputs.iter().map(|path| path.display()));
-records.reserve(&["label", "nearest"], verdicts.classifier.classes().iter());
+        records.reserve(&["input"], self.inputs.iter().map(|path| path.display()));
+        records.reserve(&["label", "nearest"], verdicts.classifier.classes().iter());
         let options = self.input.table_options()?;
         verdicts.classifier.answer_tables(
             &self.inputs,

@@ -48,7 +48,7 @@ impl Repair {
         let mut gallery = Gallery::new(&self.output, &pictures)?;
         let fields = ["nearest", "typicality", "set_aside", "repaired", "mask"];
         let mut records = PictureRecords::new(session, &pictures, fields, true);
-records.reserve_labels(model.classes());
+        records.reserve_labels(model.classes());
         pictures.process(
             "repairing",
             session,

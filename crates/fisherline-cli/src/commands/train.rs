@@ -50,10 +50,14 @@ pub struct NewModel {
 }
 
 impl NewModel {
-    pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>, session: &Session) -> Result<()> {
+    pub fn check(
+        &self,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        session: &Session,
+    ) -> Result<()> {
         check_model(&self.output, inputs, self.force)?;
- // Taking the lock shows that the folder can be written to.
- lock_model(&self.output, session).map(drop)
+        // Taking the lock shows that the folder can be written to.
+        lock_model(&self.output, session).map(drop)
     }
 
     /// Saves the model, and starts its summary.
@@ -90,10 +94,11 @@ impl Train {
             }
         };
         // Only the mathematics does not know which file it is working on.
-        let (classifier, samples) = trained.map_err(|error| match error.is::<fisherline::Error>() {
-            true => error.context(self.data.display().to_string()),
-            false => error,
-        })?;
+        let (classifier, samples) =
+            trained.map_err(|error| match error.is::<fisherline::Error>() {
+                true => error.context(self.data.display().to_string()),
+                false => error,
+            })?;
         classifier.check_complete()?;
         if classifier.classes().len() == 1 {
             session.notice("there is only one class so far; `learn` adds more");

@@ -94,7 +94,8 @@ impl TrainDetector {
         let backgrounds = self.backgrounds.as_deref().map(open).transpose()?;
         let named = self.backgrounds.iter().chain([&self.positives]).cloned();
         self.output.check(
-            named.chain(positives.files()).chain(backgrounds.iter().flat_map(Pictures::files)), session,
+            named.chain(positives.files()).chain(backgrounds.iter().flat_map(Pictures::files)),
+            session,
         )?;
 
         let mut material = Material::default();

@@ -136,8 +136,10 @@ impl Job<'_> {
             let write = |records: &mut Records| {
                 records.write(&mut file).with_context(|| path.display().to_string())
             };
-            outcome =
-                self.write_records(format, write).and(interrupt::check()).and(self.session.require_results());
+            outcome = self
+                .write_records(format, write)
+                .and(interrupt::check())
+                .and(self.session.require_results());
             // Only an error keeps the half-written file from taking the place of the old one.
             if outcome.is_ok() { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
         });

@@ -137,12 +137,11 @@ impl Pictures {
     ) -> Box<dyn Iterator<Item = Job<'a>> + Send + 'a> {
         let job = move |frame| Job { index, item, frame };
         let Content::Video(path) = &item.content else { return Box::new(iter::once(job(None))) };
-        let step = self.frame_step;
-        match Video::open(path) {
+        match Video::thinned(path, self.frame_step) {
             Ok(video) => {
-                Box::new(video.enumerate().filter_map(move |(number, frame)| match frame {
-                    Ok(image) => (number % step == 0).then(|| job(Some((Some(number), Ok(image))))),
-                    Err(error) => Some(job(Some((None, Err(error.into()))))),
+                let numbers = (0..).step_by(self.frame_step.get());
+                Box::new(video.zip(numbers).map(move |(frame, number)| {
+                    job(Some((frame.is_ok().then_some(number), frame.map_err(Into::into))))
                 }))
             }
             Err(error) => Box::new(iter::once(job(Some((None, Err(error.into())))))),

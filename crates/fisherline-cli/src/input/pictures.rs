@@ -1,5 +1,6 @@
 //! The images that a command was given, listed but not yet decoded.
 
+use std::num::NonZeroUsize;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -85,7 +86,7 @@ pub enum Labelling {
 pub struct Pictures {
     pub(super) items: Vec<Item>,
     pub(super) masks: Masks,
-    pub(super) frame_step: usize,
+    pub(super) frame_step: NonZeroUsize,
     labelling: Labelling,
     reads_lines: bool,
 }
@@ -132,7 +133,7 @@ impl Pictures {
         Ok(Self {
             items: Vec::new(),
             masks: Masks::open(flags.mask.as_deref())?,
-            frame_step: flags.every.map_or(1, usize::from),
+            frame_step: flags.every.unwrap_or(NonZeroUsize::MIN),
             labelling: Labelling::None,
             reads_lines: false,
         })

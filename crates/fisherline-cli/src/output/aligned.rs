@@ -62,9 +62,7 @@ impl Aligned {
         let mut line = String::new();
         for row in self.rows.drain(..) {
             line.clear();
-            for (column, text) in
-                self.columns.iter().zip(&row).filter(|(column, _)| column.shown)
-            {
+            for (column, text) in self.columns.iter().zip(&row).filter(|(column, _)| column.shown) {
                 let padding = column.width - text.width();
                 let before = if column.numeric { padding } else { 0 };
                 line.extend(std::iter::repeat_n(' ', before));

@@ -104,7 +104,9 @@ fn groups_keep_a_subject_from_being_tested_on_itself() {
     }
     desk.put("trials.csv", text);
     let accuracy = |flags: &str| {
-        number(&desk.record(&format!("eval --folds 4 trials.csv {flags}"))["accuracy"])
+        number(
+            &desk.record(&format!("eval --folds 4 trials.csv --shrinkage none {flags}"))["accuracy"],
+        )
     };
     assert!(accuracy("--ignore subject") > 0.95);
     assert!(accuracy("--groups subject") < 0.8);

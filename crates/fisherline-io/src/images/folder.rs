@@ -124,8 +124,8 @@ fn by_subfolder(places: &[String]) -> Result<Vec<Option<&str>>, Cause> {
     let classes: BTreeSet<_> = labels.iter().flatten().copied().collect();
     let Some(first) = classes.first() else {
         refuse!(
-            "the images have no labels; put each class in a subfolder, or take the labels from \
-             the file names with --label-pattern"
+            "the images have no labels; put each class in a subfolder, take the labels from the \
+             file names with --label-pattern, or give them all one with `learn --label`"
         );
     };
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::thread::{self, JoinHandle};
@@ -28,10 +29,15 @@ pub struct Video {
 impl Video {
     /// Starts the `ffmpeg` on `PATH`, which is allowed to open this one local file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::start(path.as_ref()).at(path.as_ref())
+        Self::thinned(path, NonZeroUsize::MIN)
     }
 
-    fn start(path: &Path) -> Result<Self, Cause> {
+    /// As [`open`](Self::open), for the frames 0, `step`, 2 · `step` and so on.
+    pub fn thinned(path: impl AsRef<Path>, step: NonZeroUsize) -> Result<Self> {
+        Self::start(path.as_ref(), step).at(path.as_ref())
+    }
+
+    fn start(path: &Path, step: NonZeroUsize) -> Result<Self, Cause> {
         // ffmpeg is not left to guess, since it would follow a playlist to other files.
         let Signature::Video(container) = Signature::of_file(path)? else {
             refuse!("it is not a video in a container that can be read, such as MP4, MKV or AVI");
@@ -39,13 +45,14 @@ impl Video {
         // With the prefix, no name can pass for an option or an address.
         let mut input = OsString::from("file:");
         input.push(path);
+        // Timed anew at an even rate, each frame comes out once, in any version of ffmpeg.
+        let filters = format!("select='not(mod(n,{step}))',settb=1,setpts=N");
         let started = Command::new("ffmpeg")
             .args(["-nostdin", "-loglevel", "error", "-protocol_whitelist", "file"])
             .args(["-f", container, "-max_pixels", &limits::PIXELS.to_string()])
             .arg("-i")
             .arg(input)
-            // Timed anew at an even rate, each frame comes out once, in any version of ffmpeg.
-            .args(["-map", "0:v:0", "-vf", "settb=1,setpts=N", "-r", "1"])
+            .args(["-map", "0:v:0", "-vf", &filters, "-r", "1"])
             .args(["-f", "image2pipe", "-c:v", "ppm", "-pix_fmt", "rgb24", "pipe:1"])
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

@@ -79,7 +79,8 @@ impl Eval {
         for table in Chunks::open(data, &options, session)? {
             let table = table?;
             let targets = table.targets.as_ref().context("the table has no labels")?;
-            let numbers: Vec<_> = targets.classes.iter().map(|label| tally.number_of(label)).collect();
+            let numbers: Vec<_> =
+                targets.classes.iter().map(|label| tally.number_of(label)).collect();
             let mut truths = targets.codes.iter().map(|&code| numbers[code as usize]);
             for answers in classifier.answer_in_parts(table.rows(), wanted) {
                 let answers = answers.with_context(|| data.display().to_string())?;
