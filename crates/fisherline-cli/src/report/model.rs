@@ -139,7 +139,7 @@ fn boosted(model: &BoostedLda, names: Option<&[String]>) -> Section {
         div.charts {
             (bars(html! { "Importance " small { "over " (counted(model.rounds(), "round")) } }, &model.importances(), names, percent))
             @for round in 0..model.rounds().min(AXES - 1) {
-                (bars(html! { "Round " (round + 1) }, &model.loadings(round), names, loading))
+                (bars(html! { "Round " (round + 1) }, &model.loadings(round).unwrap_or_default(), names, loading))
             }
         }
     };

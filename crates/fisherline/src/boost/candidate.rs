@@ -1,6 +1,6 @@
 //! One try at a round's axes: LDA on a few features that lie near each other.
 
-use fisherline_linalg::{Mat, multiply};
+use fisherline_linalg::{Mat, MatRef, multiply, vector};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
@@ -10,6 +10,13 @@ use super::round::{Axis, KNOTS};
 use crate::Result;
 use crate::discriminant::{self, Shrinkage};
 use crate::statistics::ClassStatistics;
+
+/// Added to the within-class variances, as a share of their mean.
+const RIDGE: f64 = 0.1;
+/// More of the same, times the features for each sample that carries weight.
+const SCARCITY_RIDGE: f64 = 2.0;
+/// The standard deviations of the panel from the middle of a curve to its end.
+const DEVIATIONS: f64 = 2.0;
 
 /// Which features may share an axis.
 #[derive(Clone, Debug)]
@@ -93,23 +100,53 @@ impl Panel {
         }
         panel
     }
+
+    /// How many samples of equal weight would say as much.
+    fn effective_size(&self) -> f64 {
+        vector::dot(&self.weights, &self.weights).recip()
+    }
+
+    /// The logarithm of how far apart each feature alone holds the classes: the square root of
+    /// the share of its variance that lies between them.
+    pub fn appeal(&self, examples: &Examples, features: &[u32]) -> Vec<f32> {
+        let columns = examples.gather(&self.samples, features);
+        let mut sums = Mat::<f64>::zeros(features.len(), examples.class_count);
+        let mut squares = vec![0.0; features.len()];
+        let mut totals = vec![f64::MIN_POSITIVE; examples.class_count];
+        for (sample, (&code, &weight)) in self.codes.iter().zip(&self.weights).enumerate() {
+            totals[code as usize] += weight;
+            let values = columns.col_as_slice(sample).iter().map(|&value| f64::from(value));
+            for ((value, sum), square) in
+                values.zip(sums.col_as_slice_mut(code as usize)).zip(&mut squares)
+            {
+                *sum += weight * value;
+                *square += weight * value * value;
+            }
+        }
+        let appeal = |(feature, square): (usize, &f64)| {
+            let sums = sums.row(feature);
+            let between: f64 = sums.iter().zip(&totals).map(|(sum, total)| sum * sum / total).sum();
+            let centred = |moment: f64| (moment - sums.sum().powi(2)).max(0.0);
+            let share = centred(between) / (centred(*square) + 1e-6);
+            0.5 * (share as f32 + 1e-6).ln()
+        };
+        squares.iter().enumerate().map(appeal).collect()
+    }
 }
 
 /// Axes, scaled so that the panel spreads over the knots.
 pub(super) struct Candidate {
     pub axes: Vec<Axis>,
-    /// The share of the panel's variance that lies between classes, summed over the axes.
+    /// The [`purity`] of the panel, summed over the axes.
     pub merit: f64,
 }
 
 impl Candidate {
-    /// `ridge` is a share of the mean within-class variance.
     pub fn fit(
         examples: &Examples,
         panel: &Panel,
         features: Vec<u32>,
         most_axes: usize,
-        ridge: f64,
     ) -> Result<Self> {
         let columns = examples.gather(&panel.samples, &features);
         let statistics = ClassStatistics::from_rows(
@@ -120,30 +157,53 @@ impl Candidate {
         );
         let within: Mat<f64> = statistics.within_scatter();
         let variance = within.diagonal().column_vector().sum() / features.len() as f64;
-        let found = discriminant::solve(&statistics, Shrinkage::Ridge(ridge * variance + 1e-6))?;
+        let ridge =
+            (RIDGE + SCARCITY_RIDGE * features.len() as f64 / panel.effective_size()) * variance;
+        let found = discriminant::solve(&statistics, Shrinkage::Ridge(ridge + 1e-6))?;
 
-        let count = found.eigenvalues.len().min(most_axes);
-        let images = multiply(within.as_ref(), found.axes.subcols(0, count));
-        let mut candidate = Self { axes: Vec::new(), merit: 0.0 };
-        for (index, between) in found.eigenvalues.iter().take(count).enumerate() {
+        let half = (KNOTS - 1) as f64 / 2.0;
+        let spread = multiply(within.as_ref(), found.axes.as_ref());
+        let axis = |(index, between): (usize, &f64)| {
             let axis = found.axes.col_as_slice(index);
-            let along = |other: &[f64]| axis.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
-            let variance = between + along(images.col_as_slice(index));
-            let half = (KNOTS - 1) as f64 / 2.0;
-            let scale = half / 2.5 / variance.sqrt().max(1e-6);
-            candidate.merit += between / (1.0 + between);
-            candidate.axes.push(Axis {
+            let deviation = (between + vector::dot(axis, spread.col_as_slice(index))).sqrt();
+            let scale = half / DEVIATIONS / deviation.max(1e-4);
+            Axis {
                 features: features.clone(),
                 weights: axis.iter().map(|weight| (scale * weight) as f32).collect(),
-                offset: (half - scale * along(&found.mean)) as f32,
-            });
-        }
-        if candidate.axes.is_empty() {
+                offset: (half - scale * vector::dot(axis, &found.mean)) as f32,
+            }
+        };
+        let mut axes: Vec<Axis> =
+            found.eigenvalues.iter().take(most_axes).enumerate().map(axis).collect();
+        if axes.is_empty() {
             // The class means coincide, as on a chessboard; a curve may still tell them apart.
-            let offset = (KNOTS - 1) as f32 / 2.0;
             let weights = vec![(features.len() as f32).sqrt().recip(); features.len()];
-            candidate.axes.push(Axis { features, weights, offset });
+            axes.push(Axis { features, weights, offset: half as f32 });
         }
-        Ok(candidate)
+        let merit =
+            axes.iter().map(|axis| purity(axis, &columns, panel, examples.class_count)).sum();
+        Ok(Self { axes, merit })
     }
+}
+
+/// The chance that two samples near the same knot are of the same class: 1 − Gini impurity.
+/// Unlike Fisher's criterion, it rewards an axis along which the classes differ in shape.
+fn purity(axis: &Axis, columns: &Mat<f32>, panel: &Panel, classes: usize) -> f64 {
+    let weights = MatRef::from_column_major_slice(&axis.weights, axis.weights.len(), 1);
+    let coordinates = multiply(columns.transpose(), weights);
+    let mut histograms = vec![[0.0; KNOTS + 1]; classes];
+    for ((y, &code), weight) in
+        coordinates.col_as_slice(0).iter().zip(&panel.codes).zip(&panel.weights)
+    {
+        let y = (y + axis.offset).clamp(0.0, (KNOTS - 1) as f32);
+        let (knot, histogram) = (y as u8, &mut histograms[code as usize]);
+        let past = f64::from(y - f32::from(knot));
+        histogram[usize::from(knot)] += weight * (1.0 - past);
+        histogram[usize::from(knot) + 1] += weight * past;
+    }
+    let at = |knot: usize| {
+        let weights = histograms.iter().map(|histogram| histogram[knot]);
+        weights.clone().map(|weight| weight * weight).sum::<f64>() / (weights.sum::<f64>() + 1e-12)
+    };
+    (0..KNOTS).map(at).sum()
 }

@@ -15,7 +15,10 @@ use super::round::{larger, smaller};
 pub(crate) const DIRECTIONS: usize = 8;
 /// The directions, and the cell's brightness against that of its neighbours.
 pub(crate) const CHANNELS: usize = DIRECTIONS + 1;
-/// How many cells away a pixel can still change a cell's channels.
+/// Edges are measured against those around them plus this, with white at 1, so that noise in a
+/// flat region stays small.
+const FAINT: f32 = 0.02;
+/// How many cells away a pixel can still change a cell's smooth channels.
 pub(crate) const REACH: usize = 2;
 /// A row of cells, times its lanes, must be a multiple of this.
 pub(crate) const RUN: usize = 8;
@@ -57,9 +60,6 @@ impl Grid {
     pub fn channels(self, canvas: &[f32], lanes: usize, planes: usize, out: &mut [f32]) {
         let run = self.columns * lanes;
         assert!(run.is_multiple_of(RUN) && out.len() == self.rows * planes * run);
-        let faint = 0.02_f32;
-        let root = 1.0_f32 > 0.0;
-        let reach = 2;
         simd::dispatch(
             #[inline(always)]
             || {
@@ -69,17 +69,15 @@ impl Grid {
                 for (row, (out, context)) in rows.enumerate() {
                     self.pool_edges(canvas, lanes, row, out, context);
                 }
-                for _ in 0..reach {
-                    blur(&mut context, 2, run, lanes);
-                }
+                blur(&mut context, 2, run, lanes);
                 for (out, context) in out.chunks_mut(planes * run).zip(context.chunks_mut(2 * run))
                 {
                     let (gain, brightness) = context.split_at_mut(run);
-                    gain.iter_mut().for_each(|gain| *gain = 1.0 / (*gain + faint));
+                    gain.iter_mut().for_each(|gain| *gain = 1.0 / (*gain + FAINT));
                     let (edges, contrast) = out.split_at_mut(DIRECTIONS * run);
                     for edges in edges.chunks_mut(run) {
                         for (edge, gain) in edges.iter_mut().zip(&*gain) {
-                            *edge = if root { (*edge * gain).sqrt() } else { *edge * gain };
+                            *edge *= gain;
                         }
                     }
                     for ((value, gain), around) in contrast.iter_mut().zip(&*gain).zip(brightness) {
@@ -87,6 +85,16 @@ impl Grid {
                     }
                 }
             },
+        );
+    }
+
+    /// The [`channels`](Self::channels), each smoothed over neighbouring cells, so that a window
+    /// responds to an object that lies between two steps of a scan.
+    pub fn smooth_channels(self, canvas: &[f32], lanes: usize, out: &mut [f32]) {
+        self.channels(canvas, lanes, CHANNELS, out);
+        simd::dispatch(
+            #[inline(always)]
+            || blur(out, CHANNELS, self.columns * lanes, lanes),
         );
     }
 

@@ -4,7 +4,7 @@ use fisherline_linalg::simd;
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Block, LANES};
-use super::channels::{CHANNELS, Grid};
+use super::channels::{CHANNELS, DIRECTIONS, Grid};
 use super::haar;
 use super::input::Input;
 use super::mask::Layout;
@@ -90,7 +90,7 @@ impl Pictures {
         let mut frame = Frame::for_images(images, settings.size, settings.colour)?;
         let side: f32 = match basis {
             _ if paper => 24.0,
-            Basis::Gradients => 50.0_f32,
+            Basis::Gradients => 50.0,
             Basis::Pixels | Basis::Haar => 32.0,
         };
         let factor = side / (frame.shape().pixels() as f32).sqrt();
@@ -104,8 +104,8 @@ impl Pictures {
         let grid = (basis == Basis::Gradients).then(|| {
             // Tiny images are enlarged, and large ones get larger cells.
             let side = (shape.pixels() as f32).sqrt();
-            let zoom = (18.0_f32 / side).max(1.0);
-            let cell = (side / 12.0_f32).round().clamp(2.0, 8.0) as usize;
+            let zoom = (24.0 / side).max(1.0);
+            let cell = (side / 12.0).round().clamp(2.0, 8.0) as usize;
             Grid::covering(zoom * shape.width as f32, zoom * shape.height as f32, cell)
         });
         Self::new(PictureFormat { frame, basis, grid })
@@ -214,10 +214,15 @@ fn gradients(grid: Grid, canvases: &[Block]) -> Block {
     };
     grid.channels(grey, LANES, planes, block.as_flattened_mut());
 
-    let (run, share) = (grid.columns * LANES, 1.0_f32 / (grid.cell * grid.cell) as f32);
+    let (run, share) = (grid.columns * LANES, 1.0 / (grid.cell * grid.cell) as f32);
     simd::dispatch(
         #[inline(always)]
         || {
+            for row in block.chunks_mut(planes * grid.columns) {
+                // The square root keeps one strong edge from drowning the rest.
+                let edges = row[..DIRECTIONS * grid.columns].as_flattened_mut();
+                edges.iter_mut().for_each(|edge| *edge = edge.sqrt());
+            }
             for (colour, canvas) in canvases.iter().enumerate() {
                 for y in 0..grid.rows * grid.cell {
                     let line = (y / grid.cell * planes + CHANNELS + colour) * grid.columns;

@@ -20,19 +20,30 @@ use super::warp::{Jitter, Warp};
 use crate::{Error, Progress, Result, Targets};
 
 const PAPER_ROUNDS: usize = 100;
-const ROUNDS: usize = 400;
+const IMAGE_ROUNDS: usize = 800;
+const TABLE_ROUNDS: usize = 400;
 const FOR_IMAGES: Tuning = Tuning {
-    taps: (48, 48),
-    candidates: 2,
+    taps: (4, 24),
+    candidates: 3,
     panel: 1024,
     axes: 4,
-    ridge: 0.1,
-    step: 0.5,
-    stiffness: 0.03,
-    firm: 0.0,
-    damping: 0.01,
+    is_guided: false,
+    step: 0.4,
+    stiffness: 0.5,
+    damping: 0.3,
 };
-const FOR_TABLES: Tuning = Tuning { taps: (8, 32), ..FOR_IMAGES };
+const FOR_TABLES: Tuning = Tuning {
+    taps: (2, 8),
+    candidates: 6,
+    is_guided: true,
+    stiffness: 3.0,
+    damping: 1.5,
+    ..FOR_IMAGES
+};
+/// The most warped copies of an image, unless more are asked for.
+const MOST_COPIES: usize = 15;
+/// Copies are made until the features of all samples are this many: 320 MB.
+const FEATURE_BUDGET: usize = 80_000_000;
 
 /// The input in the form that it is sorted and encoded from.
 enum Source<'a> {
@@ -93,10 +104,11 @@ impl BoostedSettings {
             Algorithm::Auto => {
                 let neighbourhood = self.neighbourhood(&encoder);
                 let is_table = matches!(encoder, Encoder::Table(_));
-                let tuning = if is_table { FOR_TABLES } else { FOR_IMAGES };
+                let (tuning, count) =
+                    if is_table { (FOR_TABLES, TABLE_ROUNDS) } else { (FOR_IMAGES, IMAGE_ROUNDS) };
                 let mut booster =
                     LocalBooster::new(&examples, &neighbourhood, tuning, &[], random.random());
-                self.boost(ROUNDS, &held, progress, || booster.next_round())?
+                self.boost(count, &held, progress, || booster.next_round())?
             }
             Algorithm::Paper(paper) => {
                 let mut booster = self.paper_booster(paper, &encoder, &examples)?;
@@ -109,9 +121,11 @@ impl BoostedSettings {
     /// Small sets get many warped copies, and large ones as many as a fixed budget allows.
     fn views(&self, encoder: &Encoder, samples: usize) -> Views {
         let plain = 1 + usize::from(self.mirror);
-        let affordable = 40000000 / (samples * encoder.features());
+        let affordable = FEATURE_BUDGET / (samples * encoder.features());
         let usual = match encoder {
-            Encoder::Images(_) if !self.is_paper() => affordable.saturating_sub(plain).min(15),
+            Encoder::Images(_) if !self.is_paper() => {
+                affordable.saturating_sub(plain).min(MOST_COPIES)
+            }
             _ => 0,
         };
         Views { plain, warped: self.copies.unwrap_or(usual) }
@@ -124,7 +138,7 @@ impl BoostedSettings {
         let side = (pictures.format.frame.shape().pixels() as f32).sqrt();
         let sigmas = match self.mask {
             Mask::Sigma(sigma) => [(sigma as f32).clamp(1e-3, 1e6); 2].into(),
-            _ => (side * 0.05_f32, side * 0.2_f32),
+            _ => (side * 0.05, side * 0.2),
         };
         Neighbourhood::Masked { layout: pictures.layout(), sigmas }
     }
@@ -255,13 +269,8 @@ impl<'a> Source<'a> {
                 .collect(),
             (Self::Images(pictures, prepared), _) => {
                 let (width, height) = pictures.canvas_size();
-                let j = 1.0_f32;
-                let jitter = Jitter {
-                    shift: j * 0.05_f32 * ((width * height) as f32).sqrt(),
-                    turn: j * 0.15_f32,
-                    zoom: j * 0.1_f32,
-                    stretch: j * 0.1_f32,
-                };
+                let shift = 0.045 * ((width * height) as f32).sqrt();
+                let jitter = Jitter { shift, turn: 0.13, zoom: 0.09, stretch: 0.09 };
                 let mut all: Vec<(&[f32], Warp)> = Vec::new();
                 for (&place, view) in selection
                     .places

@@ -11,21 +11,18 @@ use super::mask::Layout;
 use super::model::BoostedLda;
 use super::round::{Axis, Output};
 use crate::preprocess::resample;
-use crate::{Image, Shape};
+use crate::{Image, Result, Shape};
 
 impl BoostedLda {
     /// The first axis of a round, counted from 0: a weight for each standardised column, or for
     /// each pixel of the frame. Gradient cells give the size of their weights, without a sign.
-    ///
-    /// # Panics
-    /// If there is no such round.
-    pub fn loadings(&self, round: usize) -> Vec<f64> {
+    pub fn loadings(&self, round: usize) -> Result<Vec<f64>> {
         let mut weights = vec![0.0; self.encoder.features()];
-        let axis = &self.rounds[round].axes[0];
+        let axis = &self.round(round)?.axes[0];
         for (&feature, &weight) in axis.features.iter().zip(&axis.weights) {
             weights[feature as usize] = weight.into();
         }
-        self.by_input(weights, false)
+        Ok(self.by_input(weights, false))
     }
 
     /// How much the rounds rely on each column, or each pixel of the frame. They add up to 1.
@@ -67,7 +64,7 @@ impl BoostedLda {
         }
         let shape = pictures.format.frame.shape();
         let loadings: Vec<f32> =
-            self.loadings(round).into_iter().map(|weight| weight as f32).collect();
+            self.loadings(round).ok()?.into_iter().map(|weight| weight as f32).collect();
         Some(signed_picture(&loadings, shape.width))
     }
 

@@ -17,6 +17,10 @@ use crate::Result;
 
 /// The blocks that one task works through. Sums are added task by task, in order.
 const TASK: usize = 32;
+/// How long the appeal of the features is trusted, since measuring it reads them all.
+const ROUNDS_PER_APPRAISAL: usize = 16;
+/// Added to every bin, as a share of its class's residuals.
+const RELATIVE_DAMPING: f64 = 0.005;
 
 /// The sizes and strengths of a round.
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +33,12 @@ pub(crate) struct Tuning {
     pub panel: usize,
     /// The most axes kept.
     pub axes: usize,
-    /// Added to the within-class variances, as a share of their mean.
-    pub ridge: f64,
+    /// Whether features that part the classes on their own are tried more often.
+    pub is_guided: bool,
     /// The share of a curve that is added to the scores.
     pub step: f32,
-    /// What bending a curve costs, as a share of its class's residuals.
-    pub stiffness: f64,
     /// What bending a curve costs, in samples.
-    pub firm: f64,
+    pub stiffness: f64,
     /// Added to every bin, in samples.
     pub damping: f64,
 }
@@ -117,7 +119,7 @@ impl<'a> LocalBooster<'a> {
             sums.zip(part.as_flattened().as_flattened()).for_each(|(sum, part)| *sum += part);
         }
         // The axes are fitted side by side to the same residuals, so they share the step.
-        let step = self.tuning.step / (axes.len() as f32).powf(0.5_f32);
+        let step = self.tuning.step / (axes.len() as f32).sqrt();
         let curves = totals.iter().flat_map(|histogram| self.fit_curve(histogram));
         let tables: Vec<f32> = curves.map(|value| step * value).collect();
         self.advance(&tables);
@@ -126,68 +128,41 @@ impl<'a> LocalBooster<'a> {
     }
 
     fn choose_axes(&mut self) -> Result<Vec<Axis>> {
-        let Tuning { taps: (fewest, most), candidates, panel, axes, ridge, .. } = self.tuning;
+        let Tuning { taps: (fewest, most), candidates, panel, axes, is_guided, .. } = self.tuning;
         let panel = Panel::draw(&self.examples.codes, &self.weights, panel, &mut self.random);
-        let guide = 0.0_f32;
-        if guide > 0.0 && self.fitted.is_multiple_of(16) {
-            self.measure_appeal(&panel, guide);
+        if is_guided && self.fitted.is_multiple_of(ROUNDS_PER_APPRAISAL) {
+            let all: Vec<u32> = (0..self.appeal.len() as u32).collect();
+            self.appeal = all
+                .par_chunks(64)
+                .flat_map_iter(|some| panel.appeal(self.examples, some))
+                .collect();
         }
-        let features = self.appeal.len() as f32;
-        let (fewest, most) =
-            ((fewest as f32).min(features * 0.5_f32).max(1.0), (most as f32).min(features) + 1.0);
-        let taps = (fewest * (most / fewest).powf(self.random.random())) as usize;
+        let [fewest, most] = [fewest, most].map(|taps| taps.min(self.appeal.len()) as f32);
+        let taps = (fewest * ((most + 1.0) / fewest).powf(self.random.random())) as usize;
         let candidates = if taps >= self.appeal.len() { 1 } else { candidates };
         let seeds: Vec<u64> = (0..candidates).map(|_| self.random.random()).collect();
         let fit = |&seed: &u64| {
             let random = &mut ChaCha8Rng::seed_from_u64(seed);
             let features = self.neighbourhood.draw(taps, &self.appeal, random);
-            Candidate::fit(self.examples, &panel, features, axes, ridge)
+            Candidate::fit(self.examples, &panel, features, axes)
         };
         let candidates = seeds.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
         let best = candidates.into_iter().max_by(|a, b| a.merit.total_cmp(&b.merit));
         Ok(best.expect("there is a candidate").axes)
     }
 
-    fn measure_appeal(&mut self, panel: &Panel, guide: f32) {
-        let examples = self.examples;
-        let all: Vec<u32> = (0..self.appeal.len() as u32).collect();
-        self.appeal.par_chunks_mut(64).zip(all.par_chunks(64)).for_each(|(appeal, features)| {
-            let columns = examples.gather(&panel.samples, features);
-            let mut sums = vec![[0.0_f64; 64]; examples.class_count];
-            let mut totals = vec![1e-30; examples.class_count];
-            let mut squares = [0.0; 64];
-            for (index, (&code, &weight)) in panel.codes.iter().zip(&panel.weights).enumerate() {
-                totals[code as usize] += weight;
-                let values = columns.col_as_slice(index).iter().map(|&value| f64::from(value));
-                for ((value, sum), square) in values.zip(&mut sums[code as usize]).zip(&mut squares)
-                {
-                    *sum += weight * value;
-                    *square += weight * value * value;
-                }
-            }
-            for (feature, appeal) in appeal.iter_mut().enumerate() {
-                let mean: f64 = sums.iter().map(|sums| sums[feature]).sum();
-                let between: f64 =
-                    sums.iter().zip(&totals).map(|(s, t)| s[feature].powi(2) / t).sum();
-                let share = (between - mean * mean).max(0.0)
-                    / ((squares[feature] - mean * mean).max(0.0) + 1e-6);
-                *appeal = guide * (share as f32 + 1e-6).ln();
-            }
-        });
-    }
-
     /// The curve `f` that minimises `Σ size·(f − residual/size)²` and a penalty on its bends.
     fn fit_curve(&self, histogram: &Histogram) -> [f32; KNOTS] {
-        let Tuning { stiffness, damping, firm, .. } = self.tuning;
+        let Tuning { stiffness, damping, .. } = self.tuning;
         let total: f64 = histogram.iter().map(|[_, size]| size).sum();
         let mut system = Mat::<f64>::zeros(KNOTS, KNOTS);
         for knot in 0..KNOTS {
-            system[(knot, knot)] = histogram[knot][1] + damping + 0.005 * total + 1e-30;
+            system[(knot, knot)] = histogram[knot][1] + damping + RELATIVE_DAMPING * total;
         }
         const BEND: [f64; 3] = [1.0, -2.0, 1.0];
         for first in 0..KNOTS - 2 {
             for (i, j) in (0..3).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-                system[(first + i, first + j)] += (stiffness * total + firm) * BEND[i] * BEND[j];
+                system[(first + i, first + j)] += stiffness * BEND[i] * BEND[j];
             }
         }
         let mut curve = Mat::from_fn(KNOTS, 1, |knot, _| histogram[knot][0]);
@@ -249,7 +224,6 @@ impl Task {
         let curves = curves.chunks(Output::Curves.tables(classes) * KNOTS);
         let codes = &examples.codes.as_chunks::<LANES>().0[self.first_block..];
         let weights = &examples.weights.as_chunks::<LANES>().0[self.first_block..];
-        let cool = 1.0_f32;
         simd::dispatch(
             #[inline(always)]
             || {
@@ -262,7 +236,6 @@ impl Task {
                         add_curves(y, curves, scores);
                     }
                     residuals.copy_from_slice(scores);
-                    residuals.as_flattened_mut().iter_mut().for_each(|v| *v *= cool);
                     softmax(residuals);
                     let (codes, weights) = (&codes[block], &weights[block]);
                     // Summing the other classes keeps digits that 1 − P would lose.

@@ -34,6 +34,8 @@ pub(crate) mod round;
 mod samples;
 pub(crate) mod settings;
 pub(crate) mod state;
+#[cfg(test)]
+pub(crate) mod tests;
 pub(crate) mod warp;
 
 pub use input::Input;

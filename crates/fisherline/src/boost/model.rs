@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fisherline_linalg::{Mat, threads};
+use fisherline_linalg::{Mat, threads, vector};
 use rayon::prelude::*;
 
 use super::blocks::{Block, LANES, Lanes};
@@ -51,6 +51,11 @@ impl BoostedLda {
         self.frame().is_none().then(|| self.encoder.features())
     }
 
+    pub(super) fn round(&self, index: usize) -> Result<&Round> {
+        let fault = || Error::Input(format!("the model has only {} rounds", self.rounds.len()));
+        self.rounds.get(index).ok_or_else(fault)
+    }
+
     pub(super) fn output(&self) -> Output {
         Output::of(self.settings.algorithm)
     }
@@ -69,19 +74,7 @@ impl BoostedLda {
 
     /// The probability of each class: samples × classes.
     pub fn probabilities<'a>(&self, input: impl Into<Input<'a>>) -> Result<Mat<f64>> {
-        Ok(self.probabilities_of(self.decision(input)?))
-    }
-
-    /// The probabilities that the result of [`decision`](Self::decision), or a stage, stands for.
-    pub fn probabilities_of(&self, mut decision: Mat<f64>) -> Mat<f64> {
-        let mut row = Vec::new();
-        for sample in 0..decision.nrows() {
-            row.clear();
-            row.extend(decision.row(sample).iter());
-            into_probabilities(&mut row, self.output());
-            decision.row_mut(sample).iter_mut().zip(&row).for_each(|(out, &value)| *out = value);
-        }
-        decision
+        Ok(to_probabilities(self.decision(input)?, self.output()))
     }
 
     /// The number in [`classes`](Self::classes) of each sample's best class.
@@ -117,10 +110,7 @@ impl BoostedLda {
 
     /// The coordinates on the axes of a round, counted from 0: samples × axes.
     pub fn coordinates<'a>(&self, input: impl Into<Input<'a>>, round: usize) -> Result<Mat<f64>> {
-        let Some(Round { axes, .. }) = self.rounds.get(round) else {
-            return Err(Error::Input(format!("the model has only {} rounds", self.rounds.len())));
-        };
-        let input = input.into();
+        let (axes, input) = (&self.round(round)?.axes, input.into());
         let project = |block: Block| axes.iter().map(|axis| axis.project(&block)).collect();
         Ok(to_matrix(&self.map_blocks(input, project)?, input.samples(), axes.len()))
     }
@@ -151,6 +141,13 @@ pub struct Stages {
     shape: (usize, usize),
 }
 
+impl Stages {
+    /// The probabilities after the rounds so far: samples × classes.
+    pub fn probabilities(&self) -> Mat<f64> {
+        to_probabilities(to_matrix(&self.scores, self.shape.0, self.shape.1), self.output)
+    }
+}
+
 impl Iterator for Stages {
     type Item = Mat<f64>;
 
@@ -170,11 +167,21 @@ fn to_matrix(blocks: &[Vec<Lanes>], samples: usize, columns: usize) -> Mat<f64> 
     })
 }
 
+fn to_probabilities(mut decision: Mat<f64>, output: Output) -> Mat<f64> {
+    let mut row = Vec::new();
+    for sample in 0..decision.nrows() {
+        row.clear();
+        row.extend(decision.row(sample).iter());
+        into_probabilities(&mut row, output);
+        decision.row_mut(sample).iter_mut().zip(&row).for_each(|(out, &value)| *out = value);
+    }
+    decision
+}
+
 /// Turns one sample's summed votes into probabilities.
 pub(super) fn into_probabilities(scores: &mut [f64], output: Output) {
     if output == Output::Curves {
-        let top = scores.iter().copied().fold(f64::MIN, f64::max);
-        scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+        vector::exp_from_largest(scores);
     }
     let total: f64 = scores.iter().sum();
     scores.iter_mut().for_each(|score| *score /= total);

@@ -75,10 +75,20 @@ impl Warp {
         }
     }
 
-    /// The same warp of the image reduced by `factor`.
-    pub fn reduced(self, factor: f32) -> Self {
-        let reduce = |pair: [f32; 2]| pair.map(|value| value / factor);
-        Self { centre: reduce(self.centre), right: reduce(self.right), down: reduce(self.down) }
+    /// The same warp of the image with its width and height multiplied by `factors`.
+    pub fn resized(self, factors: [f32; 2]) -> Self {
+        let resize = |[x, y]: [f32; 2]| [x * factors[0], y * factors[1]];
+        Self { centre: resize(self.centre), right: resize(self.right), down: resize(self.down) }
+    }
+
+    /// The pixels of the image for each pixel of the canvas.
+    pub fn scale(self) -> f32 {
+        (self.right[0] * self.down[1] - self.right[1] * self.down[0]).abs().sqrt()
+    }
+
+    #[inline(always)]
+    fn position(&self, axis: usize, x: f32, y: f32) -> f32 {
+        self.centre[axis] + x * self.right[axis] + y * self.down[axis]
     }
 }
 
@@ -102,6 +112,18 @@ impl Lattice {
         Self { xs, ys }
     }
 
+    /// How far each point of the canvas lies outside an image of this size, in its pixels.
+    pub fn distances(
+        &self,
+        (width, height): (usize, usize),
+        warp: Warp,
+    ) -> impl Iterator<Item = f32> {
+        self.xs.iter().zip(&self.ys).map(move |(x, y)| {
+            let beyond = |axis: usize, half: f32| (warp.position(axis, *x, *y) - half).abs() - half;
+            larger(larger(beyond(0, width as f32 / 2.0), beyond(1, height as f32 / 2.0)), 0.0)
+        })
+    }
+
     /// The canvas, by bilinear interpolation. Beyond its edges the plane is reflected.
     pub fn sample(&self, plane: Plane, warp: Warp) -> Vec<f32> {
         const BATCH: usize = 64;
@@ -116,9 +138,7 @@ impl Lattice {
                     let mut corners = [0_u32; BATCH];
                     let [mut across, mut down] = [[0.0; BATCH]; 2];
                     for (point, (x, y)) in xs.iter().zip(ys).take(BATCH).enumerate() {
-                        let position = |axis: usize| {
-                            warp.centre[axis] + x * warp.right[axis] + y * warp.down[axis]
-                        };
+                        let position = |axis: usize| warp.position(axis, *x, *y);
                         let (column, row) =
                             (Plane::locate(position(0), width), Plane::locate(position(1), height));
                         corners[point] = row.0 as u32 * width as u32 + column.0 as u32;

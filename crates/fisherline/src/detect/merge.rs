@@ -6,6 +6,14 @@ use super::Rectangle;
 use super::cascade::Hit;
 use super::window::{Place, Window};
 
+/// The overlap above which a weaker hit is on the object of a stronger one.
+const SAME_OBJECT: f32 = 0.3;
+/// So is a hit that shares this much of the smaller of the two boxes.
+const INSIDE: f32 = 0.65;
+/// The overlap above which it also has a say in the object's box and score.
+const AGREEING: f32 = 0.5;
+/// A hit that scores this much less has 1/e of the say.
+const TEMPERATURE: f32 = 2.0;
 /// The side of the squares by which stronger hits are looked up, in pixels.
 const TILE: f32 = 128.0;
 
@@ -21,8 +29,6 @@ struct Group {
 /// One hit for each object, best first: at the weighted mean of its windows, and with a score
 /// that grows with their number.
 pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
-    let (same, inside, agree) = (0.3_f32, 0.65_f32, 0.5_f32);
-    let (heat, support) = (4.0_f32, 1.0_f32);
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut groups: Vec<Group> = Vec::new();
     let mut by_tile: HashMap<[i32; 2], Vec<usize>> = HashMap::new();
@@ -30,8 +36,8 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
         let own = window.rectangle(hit.place);
         let covers = |&group: &usize| {
             let other = groups[group].rectangle;
-            own.overlap(other) > same
-                || own.shared_area(other) > inside * own.area().min(other.area())
+            own.overlap(other) > SAME_OBJECT
+                || own.shared_area(other) > INSIDE * own.area().min(other.area())
         };
         let nearby = tiles(own).filter_map(|tile| by_tile.get(&tile)).flatten().copied();
         let Some(group) = nearby.filter(covers).min() else {
@@ -40,8 +46,8 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
             continue;
         };
         let Group { best, rectangle, weight, offsets } = &mut groups[group];
-        if own.overlap(*rectangle) > agree {
-            let share = ((hit.score - best.score) / heat).exp();
+        if own.overlap(*rectangle) > AGREEING {
+            let share = ((hit.score - best.score) / TEMPERATURE).exp();
             *weight += share;
             offsets[0] += share * (hit.place.centre[0] - best.place.centre[0]);
             offsets[1] += share * (hit.place.centre[1] - best.place.centre[1]);
@@ -54,7 +60,7 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
             centre: [place.centre[0] + x, place.centre[1] + y],
             scale: place.scale + scale,
         };
-        Hit { place, score: score + support * heat * weight.ln() }
+        Hit { place, score: score + TEMPERATURE * weight.ln() }
     };
     let mut merged: Vec<Hit> = groups.into_iter().map(mean).collect();
     merged.sort_by(|a, b| b.score.total_cmp(&a.score));

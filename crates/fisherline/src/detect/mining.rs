@@ -12,13 +12,14 @@ use super::cascade::{Band, Cascade, Hit};
 use super::merge::merge;
 use super::pyramid::Pyramid;
 use super::window::{Place, Window};
-use crate::boost::blocks::{Block, LANES};
 use crate::boost::local::gumbel;
 use crate::preprocess::{Frame, Region, crop};
 use crate::{Error, Image, Progress, Result};
 
 /// One background in this many is held back to set the threshold.
 const HELD_BACK: usize = 5;
+/// A window is drawn as often as the exponential of this times its score.
+const GREED: f32 = 0.5;
 /// Larger backgrounds are searched from a reduced size, unless there are few of them.
 const USUAL_PIXELS: f32 = 1e6;
 /// The pixels that the backgrounds may have together before any is reduced.
@@ -60,34 +61,34 @@ impl<'a> Backgrounds<'a> {
         Ok([kept, held].map(|images| Self { images, window, frame, most_pixels }))
     }
 
-    /// The features of up to `wanted` windows that pass `cascade`, drawn as boosting would weigh
-    /// them, and how many there are.
+    /// The canvases of up to `wanted` windows that pass `cascade`, the higher scores more often.
     pub fn mine(
         &self,
         cascade: &Cascade,
         wanted: usize,
         seed: u64,
         progress: &dyn Progress,
-    ) -> Result<(Vec<Block>, usize)> {
+    ) -> Result<Vec<Vec<f32>>> {
         let share = wanted.div_ceil(self.images.len().max(1));
-        let greed = 0.5_f32;
+
         let by_key = |a: &(f32, usize, Place), b: &(f32, usize, Place)| b.0.total_cmp(&a.0);
         let draw = |index: usize, image: &Image| {
             let random = &mut ChaCha8Rng::seed_from_u64(seed.wrapping_add(index as u64));
-            let bands = self.bands(image, 1.0_f32 * (random.random::<f32>() / 6.0).exp2());
+            let bands = self.bands(image, (random.random::<f32>() / 6.0).exp2());
             let mut hits = if cascade.rounds.is_empty() {
                 any_windows(&bands, 4 * share, random)
             } else {
                 cascade.scan(self.window, &Pyramid::new(image, self.frame)?, &bands)
             };
             self.drop_hidden(image, &mut hits);
-            let key = |hit: &Hit| (greed * hit.score + gumbel(random), index, hit.place);
+            let key = |hit: &Hit| (GREED * hit.score + gumbel(random), index, hit.place);
             let mut drawn: Vec<_> = hits.iter().map(key).collect();
             drawn.sort_by(by_key);
             // No one background's texture may crowd out the others.
             Ok(drawn[..drawn.len().min(8 * share)].to_vec())
         };
         let mut drawn = self.map("mining hard negatives", progress, draw)?.concat();
+
         drawn.sort_by(by_key);
         drawn.truncate(wanted);
         drawn.sort_by_key(|&(_, image, _)| image);
@@ -101,11 +102,7 @@ impl<'a> Backgrounds<'a> {
         };
         let canvases: Vec<Vec<Vec<f32>>> =
             drawn.par_chunk_by(|a, b| a.1 == b.1).map(cut_out).collect::<Result<_>>()?;
-        let canvases: Vec<Vec<f32>> = canvases.into_iter().flatten().collect();
-        Ok((
-            canvases.par_chunks(LANES).map(|canvases| self.window.encode(canvases)).collect(),
-            drawn.len(),
-        ))
+        Ok(canvases.into_iter().flatten().collect())
     }
 
     /// The scores of everything that a detector with this cascade finds.

@@ -6,6 +6,7 @@
 
 mod alarms;
 mod cascade;
+mod crops;
 mod evaluation;
 mod merge;
 mod mining;
@@ -14,6 +15,8 @@ mod pyramid;
 mod rectangle;
 mod refine;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod train;
 mod window;
 

@@ -15,11 +15,7 @@ pub(super) struct Pyramid {
 
 impl Pyramid {
     pub fn new(image: &Image, frame: &Frame) -> Result<Self> {
-        let mut values = frame.planes(image)?;
-        if let Some(missing) = image.missing() {
-            fill_missing(&mut values, missing);
-        }
-        let mut octaves = vec![(values, image.shape().width, image.shape().height)];
+        let mut octaves = vec![(grey(image, frame)?, image.shape().width, image.shape().height)];
         while let Some((values, width, height)) = octaves.last()
             && *width.min(height) >= 16
         {
@@ -42,8 +38,8 @@ impl Pyramid {
 
     /// A small canvas seen through a warp.
     pub fn sample(&self, lattice: &Lattice, warp: Warp) -> Vec<f32> {
-        let (plane, factor) = self.octave(warp.down[0].hypot(warp.down[1]));
-        lattice.sample(plane, warp.reduced(factor))
+        let (plane, factor) = self.octave(warp.scale());
+        lattice.sample(plane, warp.resized([factor.recip(); 2]))
     }
 
     /// The upright canvas of `grid` whose top left corner is at `origin` in the image, and whose
@@ -75,6 +71,15 @@ impl Pyramid {
         );
         canvas
     }
+}
+
+/// The grey values of an image, on the scale of `frame`.
+pub(super) fn grey(image: &Image, frame: &Frame) -> Result<Vec<f32>> {
+    let mut values = frame.planes(image)?;
+    if let Some(missing) = image.missing() {
+        fill_missing(&mut values, missing);
+    }
+    Ok(values)
 }
 
 /// Averages squares of four pixels. An odd last row or column counts twice.

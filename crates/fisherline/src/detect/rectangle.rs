@@ -1,6 +1,7 @@
 //! Boxes in an image.
 
-use crate::Image;
+use crate::preprocess::{Region, crop};
+use crate::{Image, Result};
 
 /// A box in pixels. Pixel `(0, 0)` is the box at `(0, 0)` with sides of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +43,12 @@ impl Rectangle {
     pub fn overlap(self, other: Self) -> f32 {
         let shared = self.shared_area(other);
         if shared > 0.0 { shared / (self.area() + other.area() - shared) } else { 0.0 }
+    }
+
+    /// Copies the nearest whole pixels. Those beyond the image's edge are marked missing.
+    pub fn crop(self, image: &Image) -> Result<Image<'static>> {
+        let [x, y, width, height] = [self.x, self.y, self.width, self.height].map(f64::from);
+        crop(image, Region::around(x, y, width, height))
     }
 
     pub(super) fn area(self) -> f32 {

@@ -13,6 +13,10 @@ use crate::{Error, Result};
 
 /// The most that one pass moves a window, as a share of its size.
 const MOST_CHANGE: f32 = 0.15;
+/// The regression is linear, and so exact only near the object: each pass starts nearer.
+const PASSES: usize = 2;
+/// Added to the variances of the features, as a share of their mean.
+const RIDGE: f64 = 0.1;
 
 /// Predicts the shift in x and y, in pixels of the window, and the logarithm of the zoom.
 #[derive(Clone, Debug)]
@@ -26,8 +30,7 @@ pub(super) fn correction(view: Warp, truth: Place) -> [f32; 3] {
     let along = |step: [f32; 2]| {
         (gap[0] * step[0] + gap[1] * step[1]) / (step[0].powi(2) + step[1].powi(2))
     };
-    let area = (view.right[0] * view.down[1] - view.right[1] * view.down[0]).abs();
-    [along(view.right), along(view.down), (truth.scale / area.sqrt()).ln()]
+    [along(view.right), along(view.down), (truth.scale / view.scale()).ln()]
 }
 
 impl Refiner {
@@ -43,7 +46,7 @@ impl Refiner {
     }
 
     /// Ridge regression from the samples of `blocks` to their `corrections`.
-    pub fn fit(blocks: &[Block], corrections: &[[f32; 3]]) -> Result<Self> {
+    pub fn fit(window: &Window, blocks: &[Block], corrections: &[[f32; 3]]) -> Result<Self> {
         let (features, count) = (blocks[0].len(), corrections.len());
         // The corrections go last, so that one scatter matrix holds both sides of the equations.
         let mut columns = Mat::<f32>::zeros(features + 3, count);
@@ -58,8 +61,14 @@ impl Refiner {
         let (scatter, mean) = (statistics.within_scatter(), statistics.means());
 
         let mut system = scatter.submatrix(0, 0, features, features).to_owned();
-        let ridge = 0.1 * system.diagonal().column_vector().sum() / features as f64 + 1e-3;
-        (0..features).for_each(|index| system[(index, index)] += ridge);
+        let ridge = RIDGE * system.diagonal().column_vector().sum() / features as f64 + 1e-3;
+        let layout = window.layout();
+        for feature in 0..features {
+            // The outer cells show where a crop ends, which an object in a photograph does not.
+            let (x, _, y) = layout.locate(feature);
+            let is_outer = x.min(y) == 0 || x + 1 == layout.xs.len() || y + 1 == layout.ys.len();
+            system[(feature, feature)] += if is_outer { 1e6 * ridge } else { ridge };
+        }
         let mut weights = scatter.submatrix(0, features, features, 3).to_owned();
         Cholesky::new(system)
             .ok_or(Error::Numerical("the scatter of the crops"))?
@@ -73,10 +82,9 @@ impl Refiner {
     }
 
     pub fn refine(&self, window: &Window, pyramid: &Pyramid, places: &mut [Place]) {
-        for _ in 0..2 {
-            let views: Vec<_> = places.iter().map(|place| (pyramid, place.warp())).collect();
-            for (block, places) in window.encode_views(&views).iter().zip(places.chunks_mut(LANES))
-            {
+        for _ in 0..PASSES {
+            let blocks = window.encode_all(places, |place| window.canvas(pyramid, place.warp()));
+            for (block, places) in blocks.iter().zip(places.chunks_mut(LANES)) {
                 let corrections = self.axes.each_ref().map(|axis| axis.project(block));
                 for (lane, place) in places.iter_mut().enumerate() {
                     for (axis, shifts) in corrections[..2].iter().enumerate() {

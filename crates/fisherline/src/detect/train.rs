@@ -6,56 +6,53 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::cascade::Cascade;
+use super::crops::Crops;
 use super::mining::Backgrounds;
-use super::pyramid::Pyramid;
-use super::refine::{Refiner, correction};
+use super::refine::Refiner;
 use super::window::Window;
 use super::{Detector, DetectorSettings};
 use crate::boost::blocks::{Block, Examples, LANES};
 use crate::boost::local::{LocalBooster, Neighbourhood, Tuning};
 use crate::boost::round::{Output, Round, vote};
-use crate::boost::warp::{Jitter, Warp};
+use crate::boost::warp::Jitter;
+
 use crate::preprocess::Frame;
 use crate::{Error, Image, Progress, Result};
 
 const TUNING: Tuning = Tuning {
-    taps: (32, 32),
+    taps: (12, 24),
     candidates: 4,
     panel: 2048,
     axes: 1,
-    ridge: 0.1,
+    is_guided: false,
     step: 0.7,
-    stiffness: 0.01,
-    firm: 0.0,
+    stiffness: 1.0,
     damping: 0.1,
 };
 
-/// The crops of the object, and a source of warped views of them.
-struct Crops<'a> {
-    pyramids: Vec<Pyramid>,
-    window: &'a Window,
-    mirror: bool,
-}
-
-impl Crops<'_> {
-    /// `count` views that take turns at the crops and their mirror images.
-    fn views(
-        &self,
-        count: usize,
-        jitter: Jitter,
-        random: &mut ChaCha8Rng,
-    ) -> Vec<(&Pyramid, Warp)> {
-        let crops = self.pyramids.len();
-        let view = |index: usize| {
-            let pyramid =
-                &self.pyramids[if count < crops { index * crops / count } else { index % crops }];
-            let warp = self.window.on_crop(pyramid.size()).warp();
-            let is_mirrored = self.mirror && (index % crops + index / crops) % 2 == 1;
-            (pyramid, if is_mirrored { warp.mirrored() } else { warp }.jittered(jitter, random))
-        };
-        (0..count).map(view).collect()
-    }
-}
+/// How far from the nearest window of a scan an object may be, and how its pose may vary.
+const POSES: Jitter = Jitter { shift: 1.2, turn: 0.15, zoom: 0.08, stretch: 0.08 };
+/// The errors that the refiner learns to undo.
+const BOX_ERRORS: Jitter = Jitter { shift: 2.0, turn: 0.05, zoom: 0.12, stretch: 0.02 };
+/// The most rounds, unless more are asked for.
+const USUAL_ROUNDS: usize = 768;
+/// The most views of the crops that are learnt.
+const MOST_VIEWS: usize = 27_000;
+/// How often the backgrounds are searched.
+const STAGES: i32 = 5;
+/// By how much the cascade grows between two searches.
+const GROWTH: f32 = 2.6;
+/// The negatives that a search adds for each view of a crop.
+const NEGATIVES_PER_VIEW: f32 = 0.35;
+/// The σ of the narrowest and the widest mask, as shares of the window's side.
+const SIGMAS: [f32; 2] = [0.05, 0.3];
+/// The candidates of round `r` are at least this divided by `r + 2`.
+const EARLY_CANDIDATES: usize = 128;
+/// The share of the views that the thresholds drop, half of it within [`EARLY_ROUNDS`].
+const LOST_SHARE: f32 = 0.02;
+const EARLY_ROUNDS: f32 = 8.0;
+/// The rounds have seen the crops and score other objects lower, so no threshold is above this.
+const HIGHEST_THRESHOLD: f32 = -1.0;
 
 impl DetectorSettings {
     /// Trains on crops that each show the object and little else, and on images without it.
@@ -90,21 +87,18 @@ impl DetectorSettings {
         let frame = Frame::for_images(&all, Some(window.grid.size()), Some(false))?;
         let random = &mut ChaCha8Rng::seed_from_u64(self.seed);
         let [searched, held] = Backgrounds::split(backgrounds, &window, &frame, random)?;
-        let pyramids = positives.par_iter().map(|crop| Pyramid::new(crop, &frame));
-        let crops = Crops {
-            pyramids: pyramids.collect::<Result<_>>()?,
-            window: &window,
-            mirror: self.mirror,
-        };
+        let scenery = searched.mine(&Cascade::default(), 1000, random.random(), progress)?;
+        if scenery.is_empty() {
+            return Err(searched.too_small());
+        }
+        let crops = Crops::new(positives, &frame, &window, self.mirror, scenery)?;
 
-        let cascade = self.train_cascade(&crops, &searched, random, progress)?;
+        let cascade = self.train_cascade(&window, &crops, &searched, random, progress)?;
         let alarms = held.alarms(&cascade, progress)?;
 
-        let jitter = Jitter { shift: 2.0_f32, turn: 0.05, zoom: 0.12_f32, stretch: 0.02 };
-        let views = crops.views((positives.len() * 16).clamp(3000, 12_000), jitter, random);
-        let corrections =
-            views.iter().map(|&(crop, view)| correction(view, window.on_crop(crop.size())));
-        let refiner = Refiner::fit(&window.encode_views(&views), &corrections.collect::<Vec<_>>())?;
+        let (blocks, corrections) =
+            crops.show((positives.len() * 16).clamp(4000, 12_000), BOX_ERRORS, random);
+        let refiner = Refiner::fit(&window, &blocks, &corrections)?;
 
         let trained_on = (positives.len(), backgrounds.len());
         Ok(Detector { settings: self.clone(), frame, window, cascade, alarms, refiner, trained_on })
@@ -112,35 +106,35 @@ impl DetectorSettings {
 
     fn train_cascade(
         &self,
+        window: &Window,
         crops: &Crops,
         backgrounds: &Backgrounds,
         random: &mut ChaCha8Rng,
         progress: &dyn Progress,
     ) -> Result<Cascade> {
-        let window = crops.window;
-        let count = crops.pyramids.len();
-        let total = self.rounds.unwrap_or((count / 2).clamp(192, 768));
-        let views = (count * 16).clamp(3000, 27000);
-        let jitter = Jitter { shift: 1.2_f32, turn: 0.15_f32, zoom: 0.08_f32, stretch: 0.08_f32 };
+        let count = crops.count();
+        let total = self.rounds.unwrap_or((count / 2).clamp(192, USUAL_ROUNDS));
+        let views = (count * 16).clamp(3000, MOST_VIEWS);
+
         let mut examples = Examples { class_count: 2, ..Examples::default() };
-        examples.extend(
-            window.encode_views(&crops.views(views, jitter, random)),
-            vec![(1, 1.0); views],
-        );
-        let fresh = window.encode_views(&crops.views(64 * LANES, jitter, random));
+        examples.extend(crops.show(views, POSES, random).0, vec![(1, 1.0); views]);
+        let fresh = crops.show(64 * LANES, POSES, random).0;
         let side = (window.size[0] * window.size[1]).sqrt();
         let neighbourhood = Neighbourhood::Masked {
             layout: window.layout(),
-            sigmas: (0.05_f32 * side, 0.3_f32 * side),
+            sigmas: SIGMAS.map(|share| share * side).into(),
         };
 
         let mut cascade = Cascade::default();
         let mut negatives = 0;
-        let stages = 5;
-        for stage in 0..stages {
-            let length = (total as f32 * 2.6_f32.powi(stage + 1 - stages)).ceil() as usize;
-            let wanted = (views as f32 * 0.35_f32) as usize;
-            let (blocks, found) = backgrounds.mine(&cascade, wanted, random.random(), progress)?;
+
+        for stage in 0..STAGES {
+            let length = (total as f32 * GROWTH.powi(stage + 1 - STAGES)).ceil() as usize;
+            let wanted = (views as f32 * NEGATIVES_PER_VIEW) as usize;
+            let canvases = backgrounds.mine(&cascade, wanted, random.random(), progress)?;
+            let found = canvases.len();
+            let blocks =
+                canvases.par_chunks(LANES).map(|canvases| window.encode(canvases)).collect();
             negatives += found;
             if negatives == 0 {
                 return Err(backgrounds.too_small());
@@ -149,13 +143,13 @@ impl DetectorSettings {
             examples.weights[..views].fill(negatives as f32 / views as f32);
 
             let mut rounds = cascade.rounds;
-            rounds.truncate(1000000);
-            let tuning = TUNING;
+
             let mut booster =
-                LocalBooster::new(&examples, &neighbourhood, tuning, &rounds, random.random());
+                LocalBooster::new(&examples, &neighbourhood, TUNING, &rounds, random.random());
             while rounds.len() < length {
                 // Every window meets the first rounds, so they are worth a longer search.
-                booster.tuning.candidates = tuning.candidates.max(128 / (rounds.len() + 2));
+                booster.tuning.candidates =
+                    TUNING.candidates.max(EARLY_CANDIDATES / (rounds.len() + 2));
                 rounds.push(booster.next_round()?);
                 progress.report("boosting", rounds.len(), total)?;
             }
@@ -175,11 +169,10 @@ fn rejection_thresholds(rounds: &[Round], fresh: &[Block]) -> Vec<f32> {
             vote(std::slice::from_ref(round), Output::Curves, block, scores);
         }
         let scores = scores.as_flattened_mut().as_flattened_mut();
-        let spent = 1.0 - (8.0_f32 / (index as f32 + 8.0_f32 + 1.0));
-        let lost = (0.02_f32 * spent * views as f32) as usize;
+        let spent = 1.0 - EARLY_ROUNDS / (index as f32 + EARLY_ROUNDS + 1.0);
+        let lost = (LOST_SHARE * spent * views as f32) as usize;
         let least = *scores.to_vec().select_nth_unstable_by(lost, f32::total_cmp).1;
-        // The rounds have seen these crops, and score other objects lower.
-        let threshold = (least - 0.0_f32).min(-2.0_f32);
+        let threshold = least.min(HIGHEST_THRESHOLD);
         scores
             .iter_mut()
             .filter(|score| **score < threshold)

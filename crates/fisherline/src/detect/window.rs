@@ -1,6 +1,5 @@
 //! The window through which a detector sees an object, and the places where it can stand.
 
-use fisherline_linalg::threads;
 use rayon::prelude::*;
 
 use super::Rectangle;
@@ -13,6 +12,9 @@ use crate::{Error, Image, Result};
 
 /// The side of a cell, which is also the step of a scan, in pixels of the window.
 pub(super) const CELL: usize = 2;
+
+/// The most pixels that a window has, unless its size is chosen.
+const USUAL_AREA: f32 = 900.0;
 
 /// Where a window stands in an image.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +36,7 @@ pub(super) struct Window {
     pub size: [f32; 2],
     pub grid: Grid,
     /// The canvas of the grid and of the cells around it that its channels depend on.
-    lattice: Lattice,
+    pub lattice: Lattice,
 }
 
 impl Window {
@@ -57,7 +59,7 @@ impl Window {
             *values.select_nth_unstable_by(crops.len() / 2, f32::total_cmp).1
         };
         let aspect = median(|width, height| width / height).clamp(1.0 / 30.0, 30.0);
-        let area = median(|width, height| width * height).clamp(256.0, 900.0_f32);
+        let area = median(|width, height| width * height).clamp(256.0, USUAL_AREA);
         let size = [(area * aspect).sqrt(), (area / aspect).sqrt()];
         let zoom = (8.0 / size[0].min(size[1])).max(1.0);
         Self::new(size.map(|side| (side * zoom).max(8.0)))
@@ -97,10 +99,9 @@ impl Window {
     pub fn encode(&self, canvases: &[Vec<f32>]) -> Block {
         let (inner, outer) = (self.grid, surround(self.grid));
         let mut all = Block::zeros(outer.rows * CHANNELS * outer.columns);
-        outer.channels(
+        outer.smooth_channels(
             Block::interleave(canvases).as_flattened(),
             LANES,
-            CHANNELS,
             all.as_flattened_mut(),
         );
         let mut block = Block::zeros(inner.rows * CHANNELS * inner.columns);
@@ -111,17 +112,14 @@ impl Window {
         block
     }
 
-    /// The features of any number of views.
-    pub fn encode_views(&self, views: &[(&Pyramid, Warp)]) -> Vec<Block> {
-        let encode = |views: &[(&Pyramid, Warp)]| {
-            self.encode(
-                &views
-                    .iter()
-                    .map(|&(pyramid, warp)| self.canvas(pyramid, warp))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        threads::install(|| views.par_chunks(LANES).map(encode).collect())
+    /// The features of the canvas of each view.
+    pub fn encode_all<V: Sync>(
+        &self,
+        views: &[V],
+        canvas: impl Fn(&V) -> Vec<f32> + Sync,
+    ) -> Vec<Block> {
+        let encode = |views: &[V]| self.encode(&views.iter().map(&canvas).collect::<Vec<_>>());
+        views.par_chunks(LANES).map(encode).collect()
     }
 }
 
