@@ -7,14 +7,26 @@ from ._native import __version__
 
 if TYPE_CHECKING:
     from . import dask
+    from ._boosted import BoostedLDA
+    from ._detector import Detector
     from ._exact import LinearDiscriminantAnalysis
     from ._load import load
     from ._robust import RobustLDA
 
-__all__ = ["LinearDiscriminantAnalysis", "RobustLDA", "__version__", "dask", "load"]
+__all__ = [
+    "BoostedLDA",
+    "Detector",
+    "LinearDiscriminantAnalysis",
+    "RobustLDA",
+    "__version__",
+    "dask",
+    "load",
+]
 
 # Imported on first use, so that the command does not wait a second for scikit-learn.
 _MODULES = {
+    "BoostedLDA": "._boosted",
+    "Detector": "._detector",
     "LinearDiscriminantAnalysis": "._exact",
     "RobustLDA": "._robust",
     "load": "._load",

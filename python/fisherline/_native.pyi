@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, Literal, TypeAlias, final
 
@@ -11,6 +12,8 @@ _Label: TypeAlias = bool | int | float | str
 _Targets: TypeAlias = tuple[list[_Label], NDArray[np.uint32]]
 _Pictures: TypeAlias = tuple[list[_Array], list[NDArray[np.bool_] | None]]
 _Weights: TypeAlias = NDArray[np.float64] | None
+_Watcher: TypeAlias = Callable[[str, int, int], None] | None
+_Boxes: TypeAlias = list[list[float]]
 _Output: TypeAlias = Literal[
     "scores", "log_odds", "probabilities", "log_probabilities", "coordinates"
 ]
@@ -55,6 +58,43 @@ class Frame:
     def of(model: Model) -> Frame | None: ...
     def rows(self, pictures: _Pictures) -> NDArray[np.float32]: ...
 
+@final
+class Stages:
+    def __new__(
+        cls, model: Model, samples: _Array | _Pictures, as_probabilities: bool
+    ) -> Stages: ...
+    def __iter__(self) -> Stages: ...
+    def __next__(self) -> _Array: ...
+
+def boosted_fit(
+    settings: str,
+    samples: _Array | _Pictures,
+    targets: _Targets,
+    sample_weights: _Weights,
+    watcher: _Watcher,
+) -> Model: ...
+def boosted_apply(model: Model, samples: _Array | _Pictures, as_probabilities: bool) -> _Array: ...
+def boosted_coordinates(model: Model, samples: _Array | _Pictures, round: int) -> _Array: ...
+def boosted_loadings(model: Model, round: int) -> list[float]: ...
+def boosted_importances(model: Model) -> list[float]: ...
+def boosted_rounds(model: Model) -> int: ...
+def detector_fit(
+    settings: str,
+    positives: _Pictures,
+    backgrounds: _Pictures,
+    boxes: list[_Boxes] | None,
+    watcher: _Watcher,
+) -> Model: ...
+def detector_detect(
+    model: Model,
+    pictures: _Pictures,
+    false_alarms: float | None,
+    smallest: float | None,
+    largest: float | None,
+) -> _Array: ...
+def detector_size(model: Model) -> tuple[tuple[int, int], int]: ...
+def crop_boxes(pictures: _Pictures, boxes: _Boxes) -> list[_Array]: ...
+def average_precision(found: list[_Boxes], truth: list[_Boxes], least_overlap: float) -> float: ...
 def exact_fit(
     settings: str,
     rows: _Array,

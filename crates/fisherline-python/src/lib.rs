@@ -4,6 +4,8 @@
 //! interpreter and calls the library. `_native.pyi` lists every function.
 
 mod arrays;
+mod boosted;
+mod detector;
 mod error;
 mod exact;
 mod labels;
@@ -29,5 +31,7 @@ fn native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<model::Handle>()?;
     exact::register(module)?;
     robust::register(module)?;
+    boosted::register(module)?;
+    detector::register(module)?;
     Ok(())
 }
