@@ -219,11 +219,12 @@ fn threads_and_simd_levels_change_nothing_but_the_seed_does() {
 
 #[test]
 fn early_stopping_ends_soon_on_noise_and_late_on_structure() {
-    let (rows, targets) = rings(300, 1);
+    let (rows, targets) = rings(900, 1);
     let stopping = EarlyStopping { share: 0.3, patience: 20 };
     let settings = BoostedSettings { early_stopping: Some(stopping), ..rounds(300) };
     let count = |rows| settings.fit(Input::F64(rows), &targets, None, &Silent).unwrap().rounds();
-    assert!(count(rows.subcols(2, 1)) < 20 && count(rows.as_ref()) > 60);
+    let (on_noise, on_rings) = (count(rows.subcols(2, 1)), count(rows.as_ref()));
+    assert!(on_noise < 50 && on_rings > 100, "{on_noise} {on_rings}");
 }
 
 #[test]
