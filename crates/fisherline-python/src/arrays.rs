@@ -12,10 +12,21 @@ use pyo3::prelude::*;
 use crate::error::{Raised, Result};
 
 /// A table of either precision, with any strides. [`with_rows!`] opens it.
-#[derive(FromPyObject)]
 pub enum Rows<'py> {
     Double(PyReadonlyArray2<'py, f64>),
     Single(PyReadonlyArray2<'py, f32>),
+}
+
+// A derived conversion builds an exception for each variant that fails, which takes microseconds.
+impl<'py> FromPyObject<'_, 'py> for Rows<'py> {
+    type Error = PyErr;
+
+    fn extract(table: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(match table.extract() {
+            Ok(array) => Self::Double(array),
+            Err(_) => Self::Single(table.extract()?),
+        })
+    }
 }
 
 /// Evaluates `$body` with `$view` as a `MatRef<f64>` or a `MatRef<f32>`.

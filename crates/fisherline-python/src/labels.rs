@@ -3,16 +3,32 @@
 use fisherline::{Classes, Label, Targets};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyString};
 
 use crate::error::{Raised, Result};
 
 /// A [`Label`] as Python's `bool`, `int`, `float` or `str`.
-#[derive(FromPyObject, IntoPyObject)]
+#[derive(IntoPyObject)]
 pub enum PyLabel {
     Bool(bool),
     Integer(i64),
     Real(f64),
     Text(String),
+}
+
+// A derived conversion builds an exception for each variant that fails, which takes microseconds.
+impl FromPyObject<'_, '_> for PyLabel {
+    type Error = PyErr;
+
+    fn extract(label: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if label.is_instance_of::<PyString>() {
+            label.extract().map(Self::Text)
+        } else if label.is_instance_of::<PyBool>() {
+            label.extract().map(Self::Bool)
+        } else {
+            label.extract().map(Self::Integer).or_else(|_| label.extract().map(Self::Real))
+        }
+    }
 }
 
 impl From<PyLabel> for Label {
