@@ -54,8 +54,8 @@ def fit(
     )
     blank = clone(estimator)
     models = [
-        dask.delayed(_summarise)(blank, *parts)
-        for parts in zip(tables, labels, weights, strict=True)
+        dask.delayed(_summarise)(blank, number, *parts)
+        for number, parts in enumerate(zip(tables, labels, weights, strict=True))
     ]
     while len(models) > 1:
         starts = range(0, len(models), _BRANCHES)
@@ -96,12 +96,15 @@ def _partitions(collection: Any, X: Any, name: str) -> list[Any]:
 
 
 def _summarise(
-    blank: LinearDiscriminantAnalysis, X: Any, y: Any, sample_weight: Any
+    blank: LinearDiscriminantAnalysis, number: int, X: Any, y: Any, sample_weight: Any
 ) -> LinearDiscriminantAnalysis | None:
     if len(X) == len(y) == 0:
         return None
     model: LinearDiscriminantAnalysis = clone(blank)
-    return model.partial_fit(X, y, sample_weight=sample_weight)
+    try:
+        return model.partial_fit(X, y, sample_weight=sample_weight)
+    except ValueError as error:
+        raise ValueError(f"In partition {number}: {error}") from error
 
 
 def _merge(*models: LinearDiscriminantAnalysis | None) -> LinearDiscriminantAnalysis | None:

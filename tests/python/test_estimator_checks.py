@@ -54,13 +54,11 @@ def test_column_names(estimator, check):
 )
 def test_grid_search_over_a_pipeline_in_two_processes(estimator, grid):
     X, y = load_wine(return_X_y=True, as_frame=True)
-    pipeline = make_pipeline(StandardScaler(), estimator)
+    pipeline = make_pipeline(StandardScaler(), estimator).set_output(transform="pandas")
     grid = {f"{pipeline.steps[1][0]}__{name}": values for name, values in grid.items()}
     search = GridSearchCV(pipeline, grid, cv=3, n_jobs=2).fit(X, y)
     assert search.best_score_ > 0.9
-    assert isinstance(
-        search.best_estimator_.set_output(transform="pandas").transform(X), pd.DataFrame
-    )
+    assert isinstance(search.transform(X), pd.DataFrame)
 
 
 @BOTH

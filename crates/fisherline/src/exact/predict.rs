@@ -206,8 +206,9 @@ impl ExactLda {
                         .iter_mut()
                         .zip(&*scores)
                         .for_each(|(out, score)| *out = T::narrow(score - largest));
-                    let total = T::narrow(vector::exp_from_largest(scores).ln());
-                    results.iter_mut().for_each(|out| *out -= total);
+                    // Rounded first, so that a posterior of 1 in `T` has the logarithm 0.
+                    let best = T::narrow(vector::exp_from_largest(scores).recip()).widen().ln();
+                    results.iter_mut().for_each(|out| *out += T::narrow(best));
                 }
                 _ => results
                     .iter_mut()

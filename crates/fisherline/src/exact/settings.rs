@@ -165,8 +165,10 @@ impl ExactLda {
         }
         let most = self.features().min(self.classes.len().saturating_sub(1));
         let fits = self.settings.components.is_none_or(|count| count <= most);
-        let requirement =
-            format!("cannot be larger than min(n_features, n_classes - 1), which is {most}");
+        let reason = if most == 0 { " for one class" } else { "" };
+        let requirement = format!(
+            "cannot be larger than min(n_features, n_classes - 1), which is {most}{reason}"
+        );
         Error::check_setting(fits, "n_components", &requirement)?;
         self.priors().map(drop)
     }

@@ -159,6 +159,8 @@ impl<A: Real> Sums<A> {
         shifts: &Mat<A>,
         report: &impl Fn(usize) -> Result<()>,
     ) -> Result<Self> {
+        // Once the work is stopped, the remaining pieces must not each start on a block.
+        report(0)?;
         let features = table.rows.ncols();
         let mut weights = vec![0.0; table.class_count];
         let mut residuals = Mat::<f64>::zeros(features, table.class_count);
