@@ -10,7 +10,7 @@ use std::{env, fs};
 use fisherline::boost::{BoostedSettings, Input};
 use fisherline::detect::{DetectorSettings, ScanOptions};
 use fisherline::discriminant::Shrinkage;
-use fisherline::linalg::{Mat, MatRef, Real};
+use fisherline::linalg::{Mat, MatRef, Real, threads};
 use fisherline::{ExactSettings, Image, RobustSettings, Silent, Targets};
 use fisherline_io::{
     ImageSet, Model, ModelFile, SetOptions, Table, TableOptions, TableReader, read_image,
@@ -155,7 +155,7 @@ fn read_labelled(path: &str) -> fisherline_io::Result<(Vec<Image<'static>>, Targ
 }
 
 fn decode(set: &ImageSet) -> fisherline_io::Result<Vec<Image<'static>>> {
-    set.batches().flatten().map(|(_, image)| image).collect()
+    threads::map(0..set.entries().len(), |index| set.load(index)).into_iter().collect()
 }
 
 struct Clock {
