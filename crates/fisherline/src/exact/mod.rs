@@ -19,6 +19,8 @@ mod predict;
 mod settings;
 mod solution;
 mod state;
+#[cfg(test)]
+mod tests;
 mod tracker;
 
 use std::borrow::Cow;

@@ -1,0 +1,119 @@
+//! Columns and classes that break the textbook's inverse still give the right answer.
+
+use super::support::{Data, SHRINKAGES, assert_close, noise, with};
+use crate::discriminant::Shrinkage;
+use crate::{Error, Silent};
+
+const UNITLESS: [Shrinkage; 3] = [Shrinkage::None, Shrinkage::Oas, Shrinkage::LedoitWolf];
+
+fn tall_and_wide() -> [Data; 2] {
+    [Data::new(300, 8, 3, 0), Data::new(30, 70, 3, 0)]
+}
+
+#[test]
+fn a_constant_column_changes_nothing() {
+    for data in tall_and_wide() {
+        for shrinkage in [Shrinkage::None, Shrinkage::Oas] {
+            let padded = data.and_column(|_| 0.0).and_column(|_| 1e9 + 0.1);
+            assert_close(&padded.own_scores(shrinkage), &data.own_scores(shrinkage), 1e-10);
+        }
+    }
+}
+
+#[test]
+fn repeated_and_collinear_columns_change_nothing() {
+    let data = Data::new(300, 8, 3, 0);
+    let padded = data
+        .and_column(|row| data.rows[(row, 2)])
+        .and_column(|row| 0.3 * data.rows[(row, 0)] - 70.0 * data.rows[(row, 5)]);
+    assert_close(&padded.own_scores(Shrinkage::None), &data.own_scores(Shrinkage::None), 1e-9);
+}
+
+#[test]
+fn units_and_offsets_change_nothing() {
+    for data in tall_and_wide() {
+        let moved = data.mapped(|value, at| (value + 1e6) * 1e8_f64.powi(at as i32 % 5 - 2));
+        for shrinkage in UNITLESS {
+            assert_close(&moved.own_scores(shrinkage), &data.own_scores(shrinkage), 1e-7);
+        }
+    }
+}
+
+#[test]
+fn a_column_that_alone_separates_the_classes_decides() {
+    let data = Data { rows: noise(300, 8, 0), ..Data::new(300, 8, 3, 0) };
+    for unit in [1e-6, 1.0, 1e6] {
+        let marked = data.and_column(|row| unit * (0.1 + data.labels[row] as f64));
+        for shrinkage in UNITLESS {
+            let model = marked.fit(&with(shrinkage));
+            assert_eq!(model.predict(marked.rows.as_ref()).unwrap(), data.labels);
+            assert_eq!(model.predict(marked.single().as_ref()).unwrap(), data.labels);
+        }
+    }
+}
+
+#[test]
+fn so_does_a_difference_of_two_columns() {
+    let data = Data { rows: noise(300, 8, 0), ..Data::new(300, 8, 3, 0) };
+    let marked = data.and_column(|row| data.rows[(row, 0)] + 0.01 * data.labels[row] as f64);
+    let model = marked.fit(&with(Shrinkage::None));
+    assert_eq!(model.predict(marked.rows.as_ref()).unwrap(), data.labels);
+}
+
+#[test]
+fn the_rounding_noise_of_columns_that_add_up_to_zero_does_not() {
+    let data = Data::new(20_000, 31, 3, 0);
+    let summed = data.and_column(|row| -data.rows.row(row).sum());
+    let model = with(Shrinkage::None).fit(summed.single().as_ref(), &data.targets(), None, &Silent);
+    assert_close(&summed.scores(&model.unwrap()), &data.own_scores(Shrinkage::None), 1e-5);
+}
+
+#[test]
+fn classes_of_one_sample_are_recognised() {
+    let mut data = Data::new(61, 5, 2, 0);
+    (data.labels[60], data.rows[(60, 0)]) = (2, 12.0);
+    let lone = Data::new(4, 5, 4, 0);
+    for shrinkage in SHRINKAGES.into_iter().chain([Shrinkage::LedoitWolf]) {
+        assert_eq!(data.fit(&with(shrinkage)).predict(data.rows.subrows(60, 1)).unwrap(), [2]);
+        assert_eq!(lone.fit(&with(shrinkage)).predict(lone.rows.as_ref()).unwrap(), lone.labels);
+    }
+}
+
+#[test]
+fn single_precision_near_a_million_loses_nothing() {
+    for shape in [(20_000, 40), (40, 300)] {
+        let data =
+            Data::new(shape.0, shape.1, 3, 0).mapped(|value, _| f64::from((value + 1e6) as f32));
+        for shrinkage in UNITLESS {
+            let model = with(shrinkage).fit(data.single().as_ref(), &data.targets(), None, &Silent);
+            let scores = model.unwrap().decision(data.single().as_ref()).unwrap();
+            let scores: Vec<f64> = scores.into_iter().map(f64::from).collect();
+            assert_close(&scores, &data.own_scores(shrinkage), 1e-5);
+        }
+    }
+}
+
+#[test]
+fn first_samples_far_from_the_rest_lose_nothing() {
+    let mut data = Data::new(300, 8, 3, 0);
+    (0..24).for_each(|row| (data.rows[(row, 0)], data.weights[row]) = (1e8, 1e-20));
+    let expected = data.pick(24..300);
+    let scores = expected.scores(&data.fit(&with(Shrinkage::None)));
+    assert_close(&scores, &expected.own_scores(Shrinkage::None), 1e-3);
+}
+
+#[test]
+fn a_value_that_is_not_finite_is_named_even_without_weight() {
+    for mut data in tall_and_wide() {
+        for weight in [1.0, 0.0] {
+            (data.rows[(21, 6)], data.weights[21]) = (f64::INFINITY, weight);
+            let rows = data.rows.as_ref();
+            let outcome =
+                with(Shrinkage::Oas).fit(rows, &data.targets(), Some(&data.weights), &Silent);
+            assert_eq!(
+                outcome.err(),
+                Some(Error::NotFinite { row: 21, column: 6, value: f64::INFINITY })
+            );
+        }
+    }
+}
