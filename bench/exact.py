@@ -1,0 +1,238 @@
+"""Exact LDA beside scikit-learn's, through Python: ``python bench/exact.py [PART...]``."""
+
+import argparse
+import copy
+import itertools
+import os
+import subprocess
+import sys
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from common import timing
+from common.timing import as_memory, as_ratio, as_time
+from numpy.typing import NDArray
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Theirs
+
+from fisherline import LinearDiscriminantAnalysis as Ours
+
+
+class Shape(NamedTuple):
+    rows: int
+    columns: int
+    dtype: str
+    classes: int
+    order: str = "C"
+
+    def __str__(self) -> str:
+        order = ", by column" if self.order == "F" else ""
+        return f"{self.rows:,} × {self.columns:,} {self.dtype}, {self.classes:,} classes{order}"
+
+    def table(self) -> tuple[NDArray, NDArray]:
+        """Gaussian classes whose columns are correlated and off centre."""
+        rng = np.random.default_rng(0)
+        normal = partial(rng.standard_normal, dtype=self.dtype)
+        y = rng.permutation(self.rows) % self.classes
+        X = normal((self.rows, self.columns))
+        X += normal((self.rows, 8)) @ (0.3 * normal((8, self.columns)))
+        X += (3 + 0.3 * normal((self.classes, self.columns)))[y]
+        return np.asarray(X, order=self.order), y
+
+
+SMALL = [
+    Shape(150, 4, "float64", 3),
+    Shape(300, 100, "float64", 2),
+    Shape(2_000, 64, "float64", 2),
+    Shape(5_003, 201, "float64", 7, "F"),
+    Shape(3_000, 512, "float32", 10),
+    Shape(30_000, 50, "float32", 1_000),
+]
+LARGE = [
+    Shape(1_000_000, 32, "float64", 5),
+    Shape(300_007, 77, "float64", 4, "F"),
+    Shape(200_000, 256, "float32", 10),
+    Shape(50_000, 768, "float32", 100),
+]
+WIDE = [
+    Shape(100, 2_000, "float64", 4),
+    Shape(720, 16_384, "float64", 20),
+    Shape(720, 16_384, "float32", 20),
+    Shape(200, 100_000, "float64", 4),
+]
+
+
+def first_prediction(model: Ours | Theirs, X: NDArray, y: NDArray) -> timing.Job:
+    return lambda: model.fit(X, y).predict(X[:1])
+
+
+def their_fits(shape: Shape, shrinkage: float | str | None) -> list[Theirs]:
+    """The solvers that can be the fastest. Only ``svd`` avoids a square of wide data's columns."""
+    if shape.rows < shape.columns:
+        return [Theirs("svd")]
+    # scikit-learn has no OAS in one pass, so that is held against its cheapest shrinkage.
+    shrinkage = 0.1 if shrinkage == "oas" else shrinkage
+    is_small = shape.rows * shape.columns < 1e6
+    solvers = ["lsqr", "eigen"] + ["svd"] * (is_small and shrinkage is None)
+    return [Theirs(solver, shrinkage) for solver in solvers]
+
+
+def fits(shapes: list[Shape]) -> None:
+    """``fit`` through the first prediction, with the gain over scikit-learn's fastest solver."""
+    shrinkages = [None, 0.1, "oas", "auto"]
+    names = [f"shrinkage={shrinkage!r}" for shrinkage in shrinkages]
+    timing.print_header(["Table", "scikit-learn", *names, "Bare product", "Distance", "Memory"])
+    for shape in shapes:
+        X, y = shape.table()
+        tall = X if shape.rows >= shape.columns else X.T
+        ours = [first_prediction(Ours(shrinkage=shrinkage), X, y) for shrinkage in shrinkages]
+        *our_times, bare = timing.medians(*ours, partial(np.matmul, tall.T, tall))
+        known: dict[str, float] = {}
+        their_times = []
+        for shrinkage in shrinkages:
+            peers = their_fits(shape, shrinkage)
+            if repr(peers) not in known:
+                jobs = [first_prediction(peer, X, y) for peer in peers]
+                known[repr(peers)] = min(timing.medians(*jobs, rounds=5, budget=1.0))
+            their_times.append(known[repr(peers)])
+        gains = [
+            f"{as_time(own)} ({as_ratio(peer / own)})"
+            for own, peer in zip(our_times, their_times, strict=True)
+        ]
+        memory = timing.peak_memory(first_prediction(Ours(shrinkage="oas"), X, y))
+        limit = [as_time(bare), as_ratio(our_times[0] / bare), as_memory(memory)]
+        timing.print_row([shape, as_time(their_times[0]), *gains, *limit])
+
+
+def answers() -> None:
+    """Predictions and coordinates of one row and of a whole table."""
+    methods = ["predict", "predict_proba", "transform"]
+    timing.print_header(["Table", "predict, one row", *methods])
+    for shape in [*SMALL[::2], SMALL[-1], *LARGE, WIDE[1]]:
+        X, y = shape.table()
+        some = slice(max(4 * shape.columns, 4 * shape.classes))
+        ours, theirs = (kind().fit(X[some], y[some]) for kind in (Ours, Theirs))
+        cells = []
+        for method, rows in [("predict", X[:1].copy()), *((method, X) for method in methods)]:
+            jobs = [partial(getattr(model, method), rows) for model in (ours, theirs)]
+            own, peer = timing.medians(*jobs, rounds=5, budget=0.5)
+            cells.append(f"{as_time(own)} ({as_ratio(peer / own)})")
+        timing.print_row([shape, *cells])
+
+
+class Resolved:
+    """Streaming LDA as people write it in NumPy: update the statistics, then solve again."""
+
+    def __init__(self, X: NDArray, y: NDArray, shrinkage: float) -> None:
+        self.counts, self.shrinkage = np.bincount(y).astype(float), shrinkage
+        self.means = np.stack([X[y == k].mean(axis=0, dtype=float) for k in range(y.max() + 1)])
+        self.scatter = (X - self.means[y]).T @ (X - self.means[y])
+
+    def partial_fit(self, X: NDArray, y: NDArray) -> "Resolved":
+        gap, count = X[0] - self.means[y[0]], self.counts[y[0]]
+        self.scatter += np.outer(gap * count / (count + 1), gap)
+        self.means[y[0]] += gap / (count + 1)
+        self.counts[y[0]] += 1
+        return self
+
+    def predict(self, X: NDArray) -> NDArray:
+        covariance = self.scatter * ((1 - self.shrinkage) / self.counts.sum())
+        ridge = self.shrinkage * self.scatter.diagonal().mean() / self.counts.sum()
+        covariance.flat[:: len(covariance) + 1] += ridge
+        weights = np.linalg.solve(covariance, self.means.T)
+        intercepts = np.log(self.counts) - 0.5 * (self.means.T * weights).sum(axis=0)
+        return (X @ weights + intercepts).argmax(axis=1)
+
+
+def follow(model: Ours | Resolved, X: NDArray, y: NDArray) -> None:
+    for row in range(len(X)):
+        model.partial_fit(X[row : row + 1], y[row : row + 1]).predict(X[row : row + 1])
+
+
+def streams() -> None:
+    """Update-then-predict on each 512-dimensional sample, after 5,000 of them; and a merge."""
+    timing.print_header(["Classes", "Shrinkage", "fisherline", "NumPy", "Gain"], text_columns=2)
+    for classes, shrinkage in itertools.product([10, 100], [None, 1e-4, 0.1, "oas"]):
+        X, y = Shape(6_024, 512, "float32", classes).table()
+        ours = Ours(shrinkage=shrinkage).fit(X[:5000], y[:5000])
+        theirs = Resolved(X[:5000], y[:5000], 0.1 if shrinkage == "oas" else shrinkage or 0.0)
+        own, peer = timing.medians(
+            lambda ours=ours, X=X, y=y: follow(copy.deepcopy(ours), X[5000:], y[5000:]),
+            partial(follow, theirs, X[-32:], y[-32:]),
+            rounds=5,
+            budget=1.0,
+        )
+        own, peer = own / 1024, peer / 32
+        timing.print_row([classes, shrinkage, as_time(own), as_time(peer), as_ratio(peer / own)])
+
+
+def merges() -> None:
+    """Merging two models, beside the same sums in NumPy."""
+
+    def add(ours: Resolved, theirs: Resolved) -> None:
+        shares = theirs.counts / (ours.counts + theirs.counts)
+        gaps = theirs.means - ours.means
+        contrasts = gaps * np.sqrt(shares * ours.counts)[:, np.newaxis]
+        ours.scatter += theirs.scatter
+        ours.scatter += contrasts.T @ contrasts
+        ours.means += shares[:, np.newaxis] * gaps
+        ours.counts += theirs.counts
+
+    timing.print_header(["Merge of two models of", "fisherline", "NumPy", "Gain"])
+    for shape in [SMALL[2], SMALL[4], Shape(4_000, 768, "float32", 100)]:
+        X, y = shape.table()
+        halves = [(X[start::2], y[start::2]) for start in (0, 1)]
+        ours = [Ours().fit(*half) for half in halves]
+        theirs = [Resolved(*half, 0.0) for half in halves]
+        own, peer = timing.medians(partial(Ours.merge, *ours), partial(add, *theirs))
+        timing.print_row([shape, as_time(own), as_time(peer), as_ratio(peer / own)])
+
+
+def alone() -> None:
+    """The seconds of each large fit and prediction, for ``hardware`` to read."""
+    for shape in [*LARGE, WIDE[1]]:
+        X, y = shape.table()
+        model = Ours()
+        print(*timing.medians(first_prediction(model, X, y), partial(model.predict, X), rounds=5))
+
+
+def hardware() -> None:
+    """The same work on one thread and with AVX2, which are chosen when a process starts."""
+    runs = []
+    for setting in [{}, {"RAYON_NUM_THREADS": "1"}, {"FISHERLINE_SIMD": "avx2"}]:
+        command = [sys.executable, __file__, "alone"]
+        lines = subprocess.check_output(command, env=os.environ | setting, text=True).splitlines()
+        runs.append(np.loadtxt(lines))
+    columns = ["", ": one thread", ": AVX2"]
+    timing.print_header(["Table", *(job + tail for job in ("fit", "predict") for tail in columns)])
+    for shape, times in zip([*LARGE, WIDE[1]], np.stack(runs, axis=-1), strict=True):
+        cells = [[as_time(usual), *map(as_ratio, others / usual)] for usual, *others in times]
+        timing.print_row([shape, *itertools.chain(*cells)])
+
+
+PARTS = {
+    "small": partial(fits, SMALL),
+    "large": partial(fits, LARGE),
+    "wide": partial(fits, WIDE),
+    "answers": answers,
+    "streams": streams,
+    "merges": merges,
+    "hardware": hardware,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}")
+    parts = parser.parse_args().parts or list(PARTS)
+    if parts == ["alone"]:
+        return alone()
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"there is no part {unknown.pop()}")
+    print(timing.machine())
+    for part in parts:
+        PARTS[part]()
+
+
+if __name__ == "__main__":
+    main()
