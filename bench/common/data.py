@@ -56,3 +56,8 @@ def archive(name: str) -> Labelled:
 def backgrounds() -> list[Images]:
     """Photographs without faces."""
     return [read_grey(path) for path in sorted((root() / "detection/backgrounds").iterdir())]
+
+
+def resized(images: Images, height: int, width: int) -> Images:
+    resize = Image.Resampling.LANCZOS
+    return np.stack([Image.fromarray(image).resize((width, height), resize) for image in images])

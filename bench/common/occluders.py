@@ -15,7 +15,7 @@ Size = tuple[int, int]
 
 PAPER = ("salt", "square", "hbar", "vbar")
 IRREGULAR = ("blob", "hand", "cloth", "glare")
-KINDS = (*PAPER, "photo", "pixels", *IRREGULAR)
+WORN = ("sunglasses", "scarf")
 
 _photographs = cache(data.backgrounds)
 
@@ -71,8 +71,17 @@ def _cover(image: NDArray, kind: str, share: float, rng: Generator) -> tuple[Mas
             values[mask] = _photograph((mask.any(1).sum(), mask.any(0).sum()), rng).ravel()
         return mask, values
 
-    along, across = _coordinates(size, rng)
     noise = rng.normal(0, 4, size)
+    if kind in WORN:
+        y, x = np.indices(size) / np.reshape(size, (2, 1, 1)) + rng.normal(0, 0.015, (2, 1, 1))
+        if kind == "sunglasses":
+            lenses = -np.hypot(np.abs(x - 0.5) - 0.21, 1.6 * (y - 0.42))
+            reflections = 150 * np.maximum(_waves(size, 0.03, rng) - 1.3, 0)
+            return _highest(lenses, share), 25 + reflections + noise
+        folds = 25 * np.sin(40 * y + 2 * _waves(size, 0.15, rng)) + 10 * _waves(size, 0.02, rng)
+        return _highest(y + 0.5 * (x - 0.5) ** 2, share), rng.uniform(40, 160) + folds + noise
+
+    along, across = _coordinates(size, rng)
     if kind == "blob":
         outline = 0.07 * _waves(size, 0.07, rng) - np.hypot(along, across)
         return _highest(outline, share), _photograph(size, rng) + noise
@@ -101,3 +110,27 @@ def occlude(images: data.Images, kind: str, share: float, seed: int) -> tuple[da
             mask[:], values = _cover(image, kind, share, rng)
             image[:] = np.where(mask, np.clip(np.round(values), 0, 255), image)
     return occluded, masks
+
+
+def relit(images: data.Images, seed: int) -> data.Images:
+    """Copies as if under an extra lamp to the left, to the right or on both sides."""
+    rng = np.random.default_rng(seed)
+    lamps = rng.integers(2, size=(2, len(images), 1, 1)) * rng.uniform(0.6, 1.2)
+    right = 1 / (1 + np.exp(-np.linspace(-5, 5, images.shape[2])))
+    return np.clip(images * (1 + lamps[0] * right + lamps[1] * (1 - right)), 0, 255).astype("u1")
+
+
+def damage(images: data.Images, kind: str, seed: int) -> data.Images:
+    """Copies with a defect: ``scratched`` anywhere, or a ``part missing`` in one place."""
+    rng = np.random.default_rng(seed)
+    size, damaged = images.shape[1:], images.copy()
+    middle = tuple(slice(side // 4, side - side // 4) for side in size)
+    side = np.sqrt(rng.uniform(0.02, 0.05) * images[0].size)
+    part = _rectangle(images[0][middle].shape, side, side, rng)
+    for image in damaged:
+        if kind == "scratched":
+            along, across = _coordinates(size, rng)
+            image[(np.abs(across) < 0.8 / size[1]) & (np.abs(along) < 0.25)] = 240
+        else:
+            image[middle][part] = 15
+    return damaged

@@ -19,8 +19,10 @@ const STIFFNESS: f32 = 4.0;
 const EVEN_LIGHT: f32 = 2.0;
 /// Added to brightness before a ratio is taken, so that shadows do not blow it up.
 const DARK: f32 = 0.1;
+/// How much less a repaired pixel of a witness counts than one that it saw.
+const PAINTED_DOUBT: f32 = 0.8;
 /// How much of the mismatch around an occluder is carried into the repair.
-const SEAM_BLEND: f32 = 0.6;
+const SEAM_BLEND: f32 = 0.85;
 /// On the rim of an occluder, a pixel this far from the repair belongs to the occluder.
 const RIM_RESIDUAL: f32 = 0.15;
 
@@ -54,7 +56,7 @@ impl<'a> Expectation<'a> {
             |found: &Match| ((found.score / best.score.max(1e-6) - 1.0) / SCORE_SPREAD).exp();
         let total: f32 = matches.iter().map(|found| weight(found)).sum();
         let evidence = |found: &Match| {
-            grid.plane(|cell| search.chance[cell].saturating_sub(found.cost[cell]).into())
+            grid.plane(|cell| search.structure[cell].saturating_sub(found.cost[cell]).into())
         };
         let seen = grey(&view.thumbnail).halved().halved();
         let guesses = (matches.iter())
@@ -75,7 +77,7 @@ impl<'a> Expectation<'a> {
         let (mut sums, mut total) = (vec![blank.clone(); self.view.thumbnail.len()], blank.clone());
         for guess in &self.guesses {
             let painted = guess.painted.as_ref().unwrap_or(&blank);
-            let weights = painted.map(|painted| guess.share * (1.0 - 0.8 * painted));
+            let weights = painted.map(|painted| guess.share * (1.0 - PAINTED_DOUBT * painted));
             total.update(&weights, |total, weight| total + weight);
             for (sum, channel) in sums.iter_mut().zip(&guess.thumbnail) {
                 sum.update(&channel.zip(&weights, |value, weight| value * weight), |a, b| a + b);

@@ -16,16 +16,18 @@ use crate::Shape;
 const ISOLATION: f32 = 0.12;
 /// Natural images have a smaller share of isolated pixels than this.
 const LEAST_ISOLATED: f32 = 0.004;
+/// Pixels that are off by less than this, in root mean square, are fine detail.
+const FAINTEST_NOISE: f32 = 0.25;
 /// The scale of a true pixel's residual is at least this, plus a share of the local spread.
 const QUIET_NOISE: f32 = 0.015;
 const SPREAD_NOISE: f32 = 0.6;
 /// Noise among the neighbours must not widen the spread beyond this.
-const WIDEST_SPREAD: f32 = 0.1;
+const WIDEST_SPREAD: f32 = 0.07;
 /// Neighbours in a clean image are nearly equal this much more often than distant pixels are.
 const CLEAN_COHERENCE: f32 = 0.5;
 /// Beyond these shares of noise, neighbours say too little: if the noise takes any value, and if
 /// it takes so few that they give it away.
-const HEAVY_NOISE: f32 = 0.6;
+const HEAVY_NOISE: f32 = 0.5;
 const HEAVY_PLAIN_NOISE: f32 = 0.9;
 /// The noise has at least this share of the density of uniform noise, at any value.
 const LEAST_DENSITY: f32 = 0.6;
@@ -56,6 +58,14 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
         alike.update(&present, |alike, present| present * (alike + 0.5).powi(2));
         let Separation { trust, estimate, share, is_swamped } =
             separate(&plane, &present, &isolated, alike, tone.range);
+
+        let squares = plane.zip(&estimate, |value, estimate| (value - estimate).powi(2));
+        let doubt = trust.zip(&present, |trust, present| f32::from(trust < 0.5) * present);
+        if vector::dot(&squares.values, &doubt.values)
+            <= (FAINTEST_NOISE * tone.range).powi(2) * doubt.sum()
+        {
+            continue;
+        }
 
         let result =
             result.get_or_insert_with(|| Impulses { cleaned: canvas.clone(), share, is_swamped });

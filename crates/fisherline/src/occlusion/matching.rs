@@ -17,6 +17,10 @@ const STRUCTURE_CHANCE: f32 = 1.0;
 const EVIDENCE_SHARE: f32 = 0.8;
 /// The cost of a pixel of shift between a part and the whole.
 const BENDING_COST: f32 = 2.0;
+/// The share of a score that comes from squared evidence.
+const SQUARED_SHARE: f32 = 0.0;
+/// How much of what a class's other matches add to its best one counts.
+const TEAMWORK: f32 = 0.0;
 /// How many witnesses are aligned, and how many of them may be of one class.
 const SHORTLIST: usize = 28;
 const SHORTLIST_PER_CLASS: usize = 4;
@@ -51,7 +55,9 @@ pub(crate) struct Search<'a> {
     /// The class of every witness and its score before alignment.
     rough: Vec<(usize, f32)>,
     /// The cost below which each cell gives evidence; 0 where the image is hidden.
-    pub(super) chance: Cells,
+    chance: Cells,
+    /// The same, but 0 where the image is flat: what matches there says nothing of light or motion.
+    pub(super) structure: Cells,
 }
 
 impl<'a> Search<'a> {
@@ -84,19 +90,38 @@ impl<'a> Search<'a> {
             taken[witnesses[index].0] <= SHORTLIST_PER_CLASS
         });
         let mut matches: Vec<Match> = (order.iter().take(SHORTLIST))
-            .map(|&(.., index)| align(grid, image, &chance, possible, witnesses[index]))
+            .map(|&(.., index)| align(grid, image, &chance, witnesses[index]))
             .collect();
         matches.sort_by(|left, right| right.score.total_cmp(&left.score));
-        Self { matches, rough, chance }
+        let structure = std::array::from_fn(|cell| {
+            chance[cell].min(structure[cell].saturating_add(structure[cell] / 2))
+        });
+        Self { matches, rough, chance, structure }
     }
 
-    /// The best score in each class. Classes off the shortlist rank below those on it.
+    /// The score of each class: that of its best match, and some of what its other matches add where
+    /// that one fails, as it does where it was occluded itself. Classes off the shortlist rank
+    /// below those on it.
     pub(crate) fn class_scores(&self, class_count: usize) -> Vec<f32> {
         let lowest = self.matches.last().map_or(0.0, |found| found.score);
-        let aligned = self.matches.iter().map(|found| (found.class, found.score));
-        let rough = self.rough.iter().map(|&(class, score)| (class, score.min(lowest)));
         let mut scores = vec![0.0_f32; class_count];
-        aligned.chain(rough).for_each(|(class, score)| scores[class] = scores[class].max(score));
+        for &(class, score) in &self.rough {
+            scores[class] = scores[class].max(score.min(lowest));
+        }
+        for (place, best) in self.matches.iter().enumerate() {
+            let is_own = |found: &&Match| found.class == best.class;
+            if self.matches[..place].iter().any(|found| is_own(&found)) {
+                continue;
+            }
+            let mut least = best.cost;
+            for found in self.matches[place + 1..].iter().filter(is_own) {
+                least
+                    .iter_mut()
+                    .zip(found.cost)
+                    .for_each(|(least, cost)| *least = cost.min(*least));
+            }
+            scores[best.class] = best.score + TEAMWORK * (score(&self.chance, &least) - best.score);
+        }
         scores
     }
 
@@ -158,11 +183,18 @@ fn squared_evidence(chance: &Cells, cost: &Cells) -> u32 {
     sum as u32
 }
 
+/// The share of all possible evidence, from 0 to 1.
+fn score(chance: &Cells, cost: &Cells) -> f32 {
+    let share = |measure: fn(&Cells, &Cells) -> u32| {
+        measure(chance, cost) as f32 / measure(chance, &[0; CELLS]).max(1) as f32
+    };
+    (1.0 - SQUARED_SHARE) * share(evidence) + SQUARED_SHARE * share(squared_evidence).sqrt()
+}
+
 fn align<'a>(
     grid: &Grid,
     image: &Dense,
     chance: &Cells,
-    possible: f32,
     (class, witness): (usize, &'a Witness),
 ) -> Match<'a> {
     // About 5% of the side for the whole and 3% more for a part.
@@ -203,13 +235,5 @@ fn align<'a>(
         },
     );
     let (cost, choice) = (least.map(|key| (key >> 8) as u8), least.map(|key| key as u8));
-    Match {
-        class,
-        score: evidence(chance, &cost) as f32 / possible,
-        witness,
-        cost,
-        choice,
-        whole,
-        reach,
-    }
+    Match { class, score: score(chance, &cost), witness, cost, choice, whole, reach }
 }

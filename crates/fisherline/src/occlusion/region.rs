@@ -7,7 +7,7 @@
 
 use super::cells::Cells;
 use super::descriptor::{bytes, grey};
-use super::expectation::Expectation;
+use super::expectation::{Expectation, Guess};
 use super::labelling::{Component, Labelling};
 use super::plane::Plane;
 use super::residual_density;
@@ -15,13 +15,21 @@ use super::residual_density;
 /// The scale of a true pixel's residual is this,
 const NOISE: f32 = 0.02;
 /// plus this share of the mean residual where the structure matches,
-const FIT_NOISE: f32 = 0.5;
+const FIT_NOISE: f32 = 0.25;
 /// plus this share of the expected gradient,
-const EDGE_NOISE: f32 = 0.3;
+const EDGE_NOISE: f32 = 0.15;
+/// plus this share of how much the witnesses disagree nearby, which is where the view is changing,
+const CHANGE_NOISE: f32 = 0.5;
 /// plus this where the witness was itself repaired.
 const PAINTED_NOISE: f32 = 0.05;
 /// The share of true pixels that no witness predicts, and that only have the object's tones.
-const NOVELTY: f32 = 0.1;
+const NOVELTY: f32 = 0.04;
+/// It grows by this for each unit of disagreement.
+const CHANGE_NOVELTY: f32 = 2.0;
+/// A witness may have kept an occluder, which must not excuse the next. So disagreement counts only
+/// up to this, and this much of it is that of the two witnesses that agree best.
+const CHANGE_CAP: f32 = 0.4;
+const CHANGE_LEAST: f32 = 0.5;
 /// Bounds on the density of those tones. A plain background would excuse any occluder of its tone.
 const RAREST_TONE: f32 = 0.05;
 const COMMONEST_TONE: f32 = 2.0;
@@ -31,7 +39,7 @@ const STRUCTURE_WEIGHT: f32 = 0.02;
 /// The log odds against an occluder at any pixel.
 const RELUCTANCE: f32 = 0.3;
 /// The most that one pixel can say for and against an occluder.
-const LARGEST_GAIN: f32 = 3.0;
+const LARGEST_GAIN: f32 = 4.0;
 const LARGEST_LOSS: f32 = 2.0;
 /// The cost of a pixel of outline where the image has no edge, and where it has a strong one.
 const OUTLINE_COST: f32 = 8.0;
@@ -44,6 +52,12 @@ const EDGE_STEP: f32 = 0.05;
 const EXPECTED_EDGE: f32 = 0.3;
 /// How far the occluder's tones are taken from a first labelling rather than as uniform.
 const OWN_TONES: f32 = 0.6;
+/// For the first labelling, they are taken this far from the tones that the image has more of than
+/// expected. An excess below this share of the pixels says little.
+const EXCESS_TONES: f32 = 0.3;
+const EXCESS_FLOOR: f32 = 0.1;
+/// The first labelling needs only this share of the usual case for an occluder.
+const LENIENCY: f32 = 0.25;
 /// Beyond this share, too little is left to be sure of the class.
 const LARGEST_SHARE: f32 = 0.75;
 
@@ -142,7 +156,14 @@ impl Region {
             components
         };
 
-        let first = solve(&[0.0; TONES], 0.25);
+        let [all, usual] = [tones.clone(), tones_of(&expected)]
+            .map(|tones| density(tones.into_iter()).expect("there are pixels"));
+        let excess: [f32; TONES] = std::array::from_fn(|tone| (all[tone] - usual[tone]).max(0.0));
+        let total = excess.iter().sum::<f32>() * TONE_SPAN / TONES as f32 + EXCESS_FLOOR;
+        let first = solve(
+            &excess.map(|excess| (EXCESS_TONES * excess / total + 1.0 - EXCESS_TONES).ln()),
+            LENIENCY,
+        );
         let pixels = first.iter().flat_map(|component| &component.pixels);
         let own_tones = density(pixels.map(|&pixel| tones[pixel as usize]))?;
         let bonus = own_tones.map(|density| (OWN_TONES * density + 1.0 - OWN_TONES).ln());
@@ -174,13 +195,19 @@ fn gain_of_uniform_occluder(
     let misfit = seen.zip(expected, |seen, expected| (seen - expected).abs()).halved().halved();
     let misfit =
         misfit.zip(evidence, |misfit, weight| misfit * weight).sum() / (evidence.sum() + 1.0);
-    let noise = slope.map(|slope| NOISE + FIT_NOISE * misfit + EDGE_NOISE * slope);
+    let change = view.grid.enlarge(&disagreement(guesses, slope));
+    let noise = slope.zip(&change, |slope, change| {
+        NOISE + FIT_NOISE * misfit + EDGE_NOISE * slope + CHANGE_NOISE * change
+    });
 
     let object_tones = density(tones_of(expected).into_iter()).unwrap_or([0.0; TONES]);
-    let novel = tones
-        .iter()
-        .map(|&tone| NOVELTY * object_tones[usize::from(tone)].clamp(RAREST_TONE, COMMONEST_TONE));
-    let mut likelihood = Plane { values: novel.collect(), ..*seen };
+    let object_tones = object_tones.map(|density| density.clamp(RAREST_TONE, COMMONEST_TONE));
+    let novel = Plane {
+        values: tones.iter().map(|&tone| object_tones[usize::from(tone)]).collect(),
+        ..*seen
+    };
+    let mut likelihood =
+        novel.zip(&change, |density, change| (NOVELTY + CHANGE_NOVELTY * change) * density);
     for guess in guesses {
         let mut residual = seen.filled(0.0);
         for (seen, guess) in view.thumbnail.iter().zip(&guess.thumbnail) {
@@ -196,6 +223,22 @@ fn gain_of_uniform_occluder(
 
     let structure = cost.map(|cost| STRUCTURE_WEIGHT * (cost - USUAL_COST) - RELUCTANCE);
     view.grid.enlarge(&structure).zip(&likelihood, |odds, likelihood| odds - rough_ln(likelihood))
+}
+
+/// How far the guesses differ around each cell. A lone one is doubted along its edges.
+fn disagreement(guesses: &[Guess], slope: &Plane) -> Plane {
+    let by_cell = |plane: &Plane| plane.halved().halved().blurred::<1>();
+    let greys: Vec<Plane> = guesses.iter().map(|guess| grey(&guess.thumbnail)).collect();
+    let gap = |a: &Plane, b: &Plane| by_cell(&a.zip(b, |a, b| (a - b).abs().min(CHANGE_CAP)));
+    match &greys[..] {
+        [first, second] => gap(first, second),
+        [first, second, third, ..] => {
+            let others = gap(first, third).zip(&gap(second, third), f32::min);
+            gap(first, second)
+                .zip(&others, |best, other| best + CHANGE_LEAST * (other - best).min(0.0))
+        }
+        _ => by_cell(slope),
+    }
 }
 
 /// The natural logarithm to within 0.03, read off the bits of the float so that it vectorises.

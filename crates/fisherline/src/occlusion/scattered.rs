@@ -16,9 +16,6 @@ const MOST_VALUES: usize = 12_000;
 /// The scale of the residuals starts at the first, and never falls below the second.
 const FIRST_SCALE: f32 = 0.12;
 const LEAST_SCALE: f32 = 0.02;
-/// The scale shrinks by this much beyond its estimate in each round, since wrong values that lie
-/// near the fit by chance hold it up.
-const ANNEALING: f32 = 0.8;
 /// How much the prior is trusted beyond what independent residuals would give it.
 const PRIOR_WEIGHT: f32 = 4.0;
 /// With less trust than this around a pixel, its neighbours correct the fit only in part.
@@ -131,7 +128,7 @@ impl Judge<'_> {
                 }
             }
             share = (1.0 - total_trust / sample.len() as f32).clamp(0.001, 0.95);
-            scale = (ANNEALING * (squares / total_trust).sqrt()).max(LEAST_SCALE * tone.range);
+            scale = (squares / total_trust).sqrt().max(LEAST_SCALE * tone.range);
 
             let mut weighted = Mat::zeros(kept.len(), rank);
             for column in 0..rank {

@@ -4,6 +4,8 @@ mod frame;
 mod image;
 mod levels;
 mod resample;
+#[cfg(test)]
+mod tests;
 
 pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};

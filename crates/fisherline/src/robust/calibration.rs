@@ -46,8 +46,14 @@ impl Rehearsal {
         let others = terms.iter().enumerate().filter(|&(other, _)| other != class);
         let mut gaps: Vec<Terms> = others.map(|(_, of)| [of[0] - own[0], of[1] - own[1]]).collect();
         gaps.sort_by(|left, right| (right[0] + right[1]).total_cmp(&(left[0] + left[1])));
-        let rivals = std::array::from_fn(|rival| gaps.get(rival).copied().unwrap_or([-1e3; 2]));
-        Self { likeness: likeness.min(HIGHEST_LIKENESS), rivals }
+        let mut rehearsal = Self::of_likeness(likeness);
+        rehearsal.rivals.iter_mut().zip(gaps).for_each(|(rival, gap)| *rival = gap);
+        rehearsal
+    }
+
+    /// A rehearsal that bears on typicality alone.
+    pub fn of_likeness(likeness: f32) -> Self {
+        Self { likeness: likeness.min(HIGHEST_LIKENESS), rivals: [[-1e3; 2]; RIVALS] }
     }
 
     /// `−ln P(the right class)`, cut off so that a wrong label cannot outweigh the rest.

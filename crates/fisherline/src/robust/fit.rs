@@ -18,6 +18,8 @@ const BATCH: usize = 128;
 const HOLD_BACK_EVERY: usize = 4;
 /// up to about this many.
 const MOST_HELD_BACK: usize = 128;
+/// A rate of false rejections of 1% takes about this many rehearsals to set.
+const FEWEST_REHEARSALS: usize = 200;
 
 impl RobustSettings {
     /// Learns a first batch of images, from one image of one class upwards. The batch sets the
@@ -73,6 +75,16 @@ impl RobustSettings {
         })?;
         model.calibration.record(&rehearsals);
         model.absorb(held_back, &classes[first_held..], images.len(), progress)?;
+        if model.grid.is_some() && self.chosen_classifier() == Classifier::Parts {
+            // The founders are all exemplars, in their order.
+            let counts = model.class_counts();
+            let others = (0..first_held).filter(|&founder| counts[classes[founder]] > 1);
+            let step = first_held.div_ceil(FEWEST_REHEARSALS.saturating_sub(plan.held_back).max(1));
+            let others: Vec<usize> = others.step_by(step).collect();
+            let rehearse = |&founder: &usize| model.rehearse_parts(&given[founder], founder);
+            let rehearsals = each(&others, "calibrating", progress, rehearse)?;
+            model.calibration.record(&rehearsals);
+        }
 
         for batch in plan.rest.chunks(BATCH) {
             let mend = |&image: &usize| {

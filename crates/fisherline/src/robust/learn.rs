@@ -42,10 +42,13 @@ impl RobustLda {
         self.exemplars.0.push(Exemplar { class, coefficients, witness: witness.map(Box::new) });
         self.has_grain |= is_grainy;
         self.pending += 1;
-        if self.pending >= self.settings.truncate_every {
-            self.truncate(false)?;
-        }
+        let truncated = if self.pending >= self.settings.truncate_every {
+            self.truncate(false)
+        } else {
+            Ok(())
+        };
         self.settle();
+        truncated?;
         Ok(Lesson { set_aside: canvas.share() })
     }
 

@@ -25,6 +25,8 @@ mod recognise;
 mod repair;
 mod settings;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::calibration::{Rehearsal, Terms};
 use super::repair::Examined;
 use super::{Classifier, RobustLda, canvas_of};
-use crate::occlusion::Canvas;
+use crate::occlusion::{CELLS, Canvas, Search};
 use crate::progress::each;
 use crate::{Image, Progress, Result};
 
@@ -27,8 +27,13 @@ const SWAMPED_PARTS: f32 = 0.3;
 const DISTANCE_FLOOR: f64 = 0.3;
 /// Each exemplar adds `distance^(−2·SHARPNESS)` to its class, so the nearest ones decide.
 const SHARPNESS: i32 = 4;
-/// How much of the best other class's score is taken off an image's likeness.
-const RIVAL_SHARE: f32 = 0.0;
+/// An image's likeness is measured against a cohort of this many runners-up, and this share of
+/// their mean score is taken off it: a stranger resembles them nearly as much as the best class.
+const COHORT: usize = 5;
+const COHORT_SHARE: f32 = 0.8;
+/// The score of a runner-up that is lacking, and the most that one counts, as it may be a twin.
+const USUAL_RIVAL: f32 = 0.15;
+const STRONGEST_RIVAL: f32 = 0.45;
 
 /// What a model makes of an image.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +69,7 @@ struct Grounds {
     canvas: Canvas,
     terms: Vec<Terms>,
     coordinates: Vec<f64>,
-    /// How much the image resembles the class most like it, from 0 to 1.
+    /// How much the image resembles the class most like it, from about 0 to 1.
     likeness: f32,
 }
 
@@ -116,9 +121,18 @@ impl RobustLda {
         Ok(Rehearsal::new(grounds.likeness, &grounds.terms, class))
     }
 
+    /// Compares the parts of an image that was learnt with all exemplars but its own.
+    pub(super) fn rehearse_parts(&self, given: &Canvas, exemplar: usize) -> Result<Rehearsal> {
+        let mut witnesses = self.exemplars.witnesses();
+        witnesses.remove(exemplar);
+        let Examined { search, covered, .. } = self.examine(given, &witnesses)?;
+        Ok(Rehearsal::of_likeness(likeness_by_parts(&search.expect("it has parts"), &covered)))
+    }
+
     fn weigh(&self, given: &Canvas) -> Result<Grounds> {
         self.warm();
-        let Examined { canvas, search, covered, borrowed, is_swamped } = self.examine(given)?;
+        let Examined { canvas, search, covered, borrowed, is_swamped } =
+            self.examine(given, &self.exemplars.witnesses())?;
         let discriminant = &self.solution()?.discriminant;
         let (coefficients, off_subspace) = self.subspace.project(&canvas.values);
         let centred = Mat::from_fn(coefficients.len(), 1, |row, _| {
@@ -139,21 +153,14 @@ impl RobustLda {
         };
         let clarity = (1.0 - borrowed / MOST_BORROWED).max(0.0);
         let part_weight = if is_swamped { SWAMPED_PARTS * PART_WEIGHT } else { PART_WEIGHT };
-        let tie = search.matches[0].score - PART_TIE * clarity;
         let scores = search.class_scores(self.classes.len());
+        let tie = scores.iter().copied().fold(0.0, f32::max) - PART_TIE * clarity;
         let terms: Vec<Terms> = (scores.iter().zip(nearness))
             .map(|(score, near)| {
                 [part_weight * (score - tie).min(0.0), DISTANCE_WEIGHT * clarity * near]
             })
             .collect();
-        let class = search.matches[0].class;
-        let rival = search
-            .matches
-            .iter()
-            .find(|found| found.class != class)
-            .map_or(0.0, |found| search.visible_score(found.class, &covered));
-        let likeness = search.visible_score(class, &covered) - RIVAL_SHARE * rival;
-        Ok(Grounds { canvas, terms, coordinates, likeness })
+        Ok(Grounds { canvas, terms, coordinates, likeness: likeness_by_parts(&search, &covered) })
     }
 
     /// `−ln distance²` in discriminant space to each class.
@@ -228,4 +235,18 @@ impl RobustLda {
             set_aside: grounds.canvas.share(),
         }
     }
+}
+
+/// How much the visible parts resemble the best class more than the next ones.
+fn likeness_by_parts(search: &Search, covered: &[u8; CELLS]) -> f32 {
+    let mut classes = Vec::new();
+    for found in &search.matches {
+        if classes.len() <= COHORT && !classes.contains(&found.class) {
+            classes.push(found.class);
+        }
+    }
+    let score = |&class: &usize| search.visible_score(class, covered);
+    let rival = |place: usize| classes.get(place).map_or(USUAL_RIVAL, score).min(STRONGEST_RIVAL);
+    let cohort = (1..=COHORT).map(rival).sum::<f32>() / COHORT as f32;
+    score(&classes[0]) - COHORT_SHARE * (cohort - USUAL_RIVAL)
 }

@@ -12,6 +12,8 @@ use crate::occlusion::{
 /// of its likeness to the first and outright. What is in front may then be what tells them apart.
 const TWIN_SHARE: f32 = 0.92;
 const TWIN_LIKENESS: f32 = 0.3;
+/// If what is in front is larger than a defect, they must be this alike.
+const CLOSE_TWIN_LIKENESS: f32 = 0.6;
 /// Between twins, recognition takes anything smaller than this for a defect.
 const LARGEST_DEFECT: f32 = 0.12;
 /// Between twins, scattered noise below this share is taken for a defect.
@@ -46,7 +48,8 @@ fn has_twin(search: &Search, class: usize, region: Option<&Region>) -> bool {
         return false;
     };
     let [own, rival] = [class, rival.class].map(|class| search.visible_score(class, covered));
-    rival >= TWIN_LIKENESS.max(TWIN_SHARE * own)
+    let is_large = region.is_some_and(|region| region.share >= LARGEST_DEFECT);
+    rival >= if is_large { CLOSE_TWIN_LIKENESS } else { TWIN_LIKENESS }.max(TWIN_SHARE * own)
 }
 
 impl Mended {
@@ -140,14 +143,15 @@ impl RobustLda {
     }
 
     /// Repairs an image of any class.
-    pub(super) fn examine(&self, given: &Canvas) -> Result<Examined<'_>> {
+    pub(super) fn examine<'a>(
+        &self,
+        given: &Canvas,
+        witnesses: &[(usize, &'a Witness)],
+    ) -> Result<Examined<'a>> {
         if let (Repair::Auto, Some(grid)) = (&self.settings.repair, &self.grid) {
             let noise = impulses::find(self.frame.shape(), self.tone, given);
-            return self.examine_picture(
-                grid,
-                given,
-                noise.filter(|noise| !self.knows_grain(given, noise)),
-            );
+            let noise = noise.filter(|noise| !self.knows_grain(given, noise));
+            return self.examine_picture(grid, given, noise, witnesses);
         }
         let mut canvas = given.clone();
         match &self.settings.repair {
@@ -159,17 +163,18 @@ impl RobustLda {
         }
         let search = self.grid.as_ref().map(|grid| {
             let view = View::new(grid, self.tone, &mut canvas.clone(), given.mask());
-            Search::new(&view, &self.exemplars.witnesses())
+            Search::new(&view, witnesses)
         });
         Ok(Examined { canvas, search, covered: [0; _], borrowed: 0.0, is_swamped: false })
     }
 
-    fn examine_picture(
+    fn examine_picture<'a>(
         &self,
         grid: &Grid,
         given: &Canvas,
         noise: Option<Impulses>,
-    ) -> Result<Examined<'_>> {
+        witnesses: &[(usize, &'a Witness)],
+    ) -> Result<Examined<'a>> {
         let is_noisy = noise.is_some();
         let is_swamped = noise.as_ref().is_some_and(|noise| noise.is_swamped);
         let mut canvas = match noise {
@@ -180,7 +185,7 @@ impl RobustLda {
         let is_speckled = is_noisy && canvas.share() - given.share() < LARGEST_SPECKLE;
 
         let view = View::new(grid, self.tone, &mut canvas, given.mask());
-        let search = Search::new(&view, &self.exemplars.witnesses());
+        let search = Search::new(&view, witnesses);
         let class = search.matches[0].class;
         let expectation = Expectation::new(&view, &search, class).expect("the best match has it");
         let mut region = Region::find(&expectation, Caution::recognition());
@@ -188,7 +193,7 @@ impl RobustLda {
         let is_small = region.as_ref().is_some_and(|region| region.share < LARGEST_DEFECT);
         if (is_small || is_speckled) && has_twin(&search, class, region.as_ref()) {
             if is_speckled {
-                return self.examine_picture(grid, given, None);
+                return self.examine_picture(grid, given, None, witnesses);
             }
             region = None;
         }
