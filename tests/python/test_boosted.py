@@ -1,16 +1,17 @@
 import math
 import pickle
 
-import fisherline
 import numpy as np
 import pandas as pd
 import pytest
-from fisherline import BoostedLDA
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.datasets import load_digits, load_iris
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import fisherline
+from fisherline import BoostedLDA
 
 IRIS = load_iris(return_X_y=True)
 

@@ -1,13 +1,14 @@
 import math
 import pickle
 
-import fisherline
 import numpy as np
 import pytest
-from fisherline import Detector
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+
+import fisherline
+from fisherline import Detector
 
 BOXES = [[20, 10, 16, 24], [70, 30, 44, 66]]
 
