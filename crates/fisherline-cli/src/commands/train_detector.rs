@@ -6,10 +6,11 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use fisherline::Image;
 use fisherline::detect::{DetectorSettings, without_boxes};
+use fisherline::preprocess::shrink;
 use fisherline_io::{InputKind, ModelFile};
 
 use super::train::NewModel;
-use crate::input::{Origin, PictureFlags, Pictures, crop_box, shrink, successes};
+use crate::input::{Origin, PictureFlags, Pictures, crop_box, successes};
 use crate::session::{Session, wrong_usage};
 use crate::training::parse_size;
 
@@ -101,11 +102,11 @@ impl TrainDetector {
         let mut material = Material::default();
         material.gather(&positives, session, |origin, image| {
             if !has_boxes {
-                return Ok(Material { crops: vec![shrink(image, None)?], backgrounds: Vec::new() });
+                return Ok(Material { crops: vec![shrink(image, None)], backgrounds: Vec::new() });
             }
-            let crop = |&place| Ok(shrink(crop_box(&image, place)?, None)?);
+            let crop = |&place| Ok(shrink(crop_box(&image, place)?, None));
             let crops = origin.boxes.iter().map(crop).collect::<Result<_>>()?;
-            let rest = shrink(without_boxes(image, &origin.boxes), Some(BACKGROUND_SIZE))?;
+            let rest = shrink(without_boxes(image, &origin.boxes), Some(BACKGROUND_SIZE));
             Ok(Material { crops, backgrounds: vec![rest] })
         })?;
         ensure!(
@@ -117,7 +118,7 @@ impl TrainDetector {
             material.gather(backgrounds, session, |_, image| {
                 Ok(Material {
                     crops: Vec::new(),
-                    backgrounds: vec![shrink(image, Some(BACKGROUND_SIZE))?],
+                    backgrounds: vec![shrink(image, Some(BACKGROUND_SIZE))],
                 })
             })?;
         }

@@ -5,7 +5,6 @@ mod finder;
 mod flags;
 mod masks;
 mod pictures;
-mod shrink;
 mod tables;
 
 use std::path::Path;
@@ -14,7 +13,6 @@ pub use batches::{Outcome, successes};
 pub use finder::{Finder, SAME_OBJECT, ScanFlags, crop_box, rectangle_of};
 pub use flags::{InputFlags, LabelFlags, PictureFlags};
 pub use pictures::{Labelling, Origin, Pictures};
-pub use shrink::shrink;
 pub use tables::Chunks;
 
 /// The input that stands for standard input: paths of images, or a table.

@@ -52,7 +52,7 @@ pub struct ModelFlags {
 
 #[derive(Args, Serialize)]
 pub(super) struct FrameFlags {
-    /// The size to which images are brought [default: the commonest, reduced if large]
+    /// The size to which images are brought [default: the median, reduced if large]
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<(usize, usize)>,
     /// Ignore the colour of images

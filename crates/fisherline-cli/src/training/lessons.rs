@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 use fisherline::Image;
+use fisherline::preprocess::shrink;
 
 use crate::classifier::Classifier;
-use crate::input::{Finder, Origin, Outcome, shrink};
+use crate::input::{Finder, Origin, Outcome};
 use crate::interrupt;
 use crate::session::Session;
 
@@ -33,7 +34,7 @@ impl<'a> Lessons<'a> {
         move |origin, image| {
             let image = finder.subject(origin, image, session)?;
             origin.note_padding(&frame, &image, session);
-            Ok(shrink(image, Some((frame.shape().width, frame.shape().height)))?)
+            Ok(shrink(image, Some((frame.shape().width, frame.shape().height))))
         }
     }
 

@@ -7,6 +7,7 @@ mod parse;
 mod recipe;
 
 use anyhow::Result;
+use fisherline::preprocess::shrink;
 use fisherline::{Image, Targets};
 use fisherline_io::Table;
 
@@ -18,7 +19,7 @@ pub use recipe::Recipe;
 
 use crate::classifier::Classifier;
 use crate::evaluation::folds::members;
-use crate::input::{Chunks, Finder, Pictures, shrink, successes};
+use crate::input::{Chunks, Finder, Pictures, successes};
 use crate::session::Session;
 
 /// A model that can go on learning is fitted on about this many images, and then learns the rest
@@ -47,7 +48,7 @@ impl Album {
             indices,
             "reading",
             session,
-            |origin, image| Ok(shrink(finder.subject(origin, image, session)?, recipe.size())?),
+            |origin, image| Ok(shrink(finder.subject(origin, image, session)?, recipe.size())),
             |batch| {
                 for (index, origin, image) in successes(batch) {
                     album.targets.push(origin.label());

@@ -1,27 +1,22 @@
 //! A model's size, colour and scale, and the way into them and back.
 
-use std::collections::BTreeMap;
-
 use fisherline_linalg::simd;
 use serde::{Deserialize, Serialize};
 
 use super::levels::Levels;
+use super::resize::{default_size, resize};
 use super::{Image, Samples, Shape, resample};
 use crate::{Error, Result};
 
 /// The weights of red, green and blue in grey: Rec. 601, as in Pillow and OpenCV.
 pub const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
 
-/// Larger training images are reduced to this many pixels, unless a size is asked for.
-const DEFAULT_PIXELS: usize = 128 * 128;
 /// The most pixels that a model's frame may have.
 const MOST_PIXELS: usize = 2048 * 2048;
 /// Aspect ratios that differ by less are stretched rather than padded.
 const ASPECT_TOLERANCE: f64 = 0.03;
 /// A row shorter than this says too little about its scale to be converted.
 const SHORTEST_IMAGE_ROW: usize = 64;
-/// A resized pixel is missing once missing pixels make up this share of it.
-const MISSING_SHARE: f32 = 0.05;
 
 /// The size, colour and scale to which a model brings every image.
 ///
@@ -60,21 +55,17 @@ pub struct Prepared {
 }
 
 impl Frame {
-    /// The frame that suits training images: their commonest size, reduced to at most 16,384
+    /// The frame that suits training images: their median size, reduced to at most 16,384
     /// pixels, and in colour if half of them are. `size` (width, height) and `colour` overrule.
     pub fn for_images(
         images: &[Image],
         size: Option<(usize, usize)>,
         colour: Option<bool>,
     ) -> Result<Self> {
-        let mut counts = BTreeMap::new();
-        for shape in images.iter().map(Image::shape) {
-            *counts.entry((shape.width, shape.height)).or_insert(0) += 1;
-        }
-        let Some((&commonest, _)) = counts.iter().max_by_key(|(_, count)| **count) else {
+        if images.is_empty() {
             return Err(Error::Input("there are no images to learn from".to_owned()));
-        };
-        let (width, height) = size.unwrap_or_else(|| reduced(commonest));
+        }
+        let (width, height) = size.unwrap_or_else(|| default_size(median_size(images)));
         let in_colour = images.iter().filter(|image| image.shape().channels == 3).count();
         let channels = if colour.unwrap_or(2 * in_colour >= images.len()) { 3 } else { 1 };
         let levels = Levels::of(images, height == 1 && width < SHORTEST_IMAGE_ROW)?;
@@ -120,7 +111,8 @@ impl Frame {
         let shape = image.shape();
         let (from, to) = ((shape.width, shape.height), self.fitted_size(shape));
         let whole = (self.shape.width, self.shape.height);
-        if from != whole && (shape.height == 1 || self.shape.height == 1) {
+        let is_row = shape.height == 1 && shape.channels == 1;
+        if from != whole && (is_row || self.shape.height == 1) {
             return Err(Error::Input(format!(
                 "the input is {}, but the model learnt from {}",
                 describe(shape),
@@ -128,31 +120,27 @@ impl Frame {
             )));
         }
 
-        let values = self.planes(image)?;
         if from == whole {
-            return Ok(Prepared { values, missing: image.missing().map(<[bool]>::to_vec) });
+            let missing = image.missing().map(<[bool]>::to_vec);
+            return Ok(Prepared { values: self.planes(image)?, missing });
         }
-        let resized = values.chunks(shape.pixels()).map(|plane| resample(plane, from, to));
-        if to == whole && image.missing().is_none() {
-            return Ok(Prepared { values: resized.flatten().collect(), missing: None });
+        let (white, mut fitted) = (self.levels.white(image)?, resize(image, to));
+        fitted.values.iter_mut().for_each(|value| *value /= white);
+        fitted.values = with_channels(&fitted.values, to.0 * to.1, self.shape.channels);
+        if to == whole {
+            return Ok(fitted);
         }
 
-        let lost = image.missing().map_or_else(
-            || vec![0.0; to.0 * to.1],
-            |mask| resample(&mask.iter().map(|&is| f32::from(is)).collect::<Vec<_>>(), from, to),
-        );
         let mut values = vec![0.0; self.shape.samples()];
         let mut missing = vec![true; self.shape.pixels()];
-        for (target, plane) in values.chunks_mut(self.shape.pixels()).zip(resized) {
-            for ((pixel, value), &lost) in self.placement(to).zip(plane).zip(&lost) {
-                if lost < MISSING_SHARE {
-                    // Missing pixels went into the filter as zeros.
-                    target[pixel] = value / (1.0 - lost);
-                    missing[pixel] = false;
-                }
+        for (from, pixel) in self.placement(to).enumerate() {
+            missing[pixel] = fitted.missing.as_ref().is_some_and(|missing| missing[from]);
+            for channel in 0..self.shape.channels {
+                values[channel * missing.len() + pixel] =
+                    fitted.values[channel * to.0 * to.1 + from];
             }
         }
-        Ok(Prepared { values, missing: missing.contains(&true).then_some(missing) })
+        Ok(Prepared { values, missing: Some(missing) })
     }
 
     /// The way back from [`prepare`](Self::prepare): `image` in its own size, colour and type,
@@ -206,13 +194,17 @@ impl Frame {
     }
 }
 
-fn reduced((width, height): (usize, usize)) -> (usize, usize) {
-    let factor = (DEFAULT_PIXELS as f64 / (width * height) as f64).sqrt();
-    if height == 1 || factor >= 1.0 {
-        return (width, height);
-    }
-    let side = |side: usize| ((side as f64 * factor + 1e-6) as usize).max(2);
-    (side(width), side(height))
+/// The median aspect ratio at the median area. If most images have one size, it is that.
+fn median_size(images: &[Image]) -> (usize, usize) {
+    let mut shapes: Vec<_> = images.iter().map(Image::shape).collect();
+    let middle = shapes.len() / 2;
+    let pixels = shapes.select_nth_unstable_by_key(middle, |shape| shape.pixels()).1.pixels();
+    let by_aspect = |a: &Shape, b: &Shape| (a.width * b.height).cmp(&(b.width * a.height));
+    let typical = *shapes.select_nth_unstable_by(middle, by_aspect).1;
+    let factor = (pixels as f64 / typical.pixels() as f64).sqrt();
+    [typical.width, typical.height]
+        .map(|side| ((side as f64 * factor).round() as usize).max(1))
+        .into()
 }
 
 fn describe(shape: Shape) -> String {

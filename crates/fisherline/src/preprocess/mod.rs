@@ -4,10 +4,12 @@ mod frame;
 mod image;
 mod levels;
 mod resample;
+mod resize;
 #[cfg(test)]
 mod tests;
 
 pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};
 pub use resample::{Region, crop, resample};
+pub use resize::shrink;
 pub(crate) use {frame::with_channels, resample::resample_with};
