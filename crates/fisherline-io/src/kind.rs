@@ -42,6 +42,9 @@ impl InputKind {
         if !metadata.is_file() {
             return Ok(if metadata.is_dir() { Self::Folder } else { Self::Table });
         }
+        if metadata.len() == 0 {
+            return Err("the file is empty".into());
+        }
         let signature = Signature::of_file(path)?;
         Ok(match signature {
             Signature::Image(_) | Signature::ForeignImage(_) => Self::Image,

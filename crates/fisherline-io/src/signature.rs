@@ -12,6 +12,8 @@ pub(crate) enum Signature {
     Image(ImageFormat),
     /// A picture in the named format, for which there is no decoder here.
     ForeignImage(&'static str),
+    /// Data in the named format, for which there is no reader here.
+    ForeignTable(&'static str),
     /// A container that holds its own frames, by ffmpeg's name for it.
     Video(&'static str),
     Npy,
@@ -62,6 +64,10 @@ impl Signature {
             _ if has(0, b"\x93NUMPY") => Self::Npy,
             _ if any(0, &[b"PK\x03\x04", b"PK\x05\x06"]) => Self::Zip,
             _ if has(8, br#"{"__metadata__""#) => Self::Model,
+            [0x1f, 0x8b, 8, ..] => Self::ForeignTable("gzip"),
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => Self::ForeignTable("Excel 97-2003 or encrypted Office"),
+            _ if has(0, b"PAR1\x15") => Self::ForeignTable("Parquet"),
+            _ if any(0, &[b"{\"", b"[{", b"{\n", b"[\n"]) => Self::ForeignTable("JSON"),
             [0, ..] if any(4, &[b"ftyp", b"moov", b"mdat", b"wide"]) => Self::Video("mov"),
             [0x1a, 0x45, 0xdf, 0xa3, ..] => Self::Video("matroska"),
             [0x30, 0x26, 0xb2, 0x75, ..] => Self::Video("asf"),

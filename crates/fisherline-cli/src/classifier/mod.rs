@@ -3,6 +3,7 @@
 mod answers;
 mod convert;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::slice;
 
@@ -102,6 +103,27 @@ impl Classifier {
     pub fn note_padding(&self, origin: &Origin, image: &Image, session: &Session) {
         if let Some(frame) = self.frame() {
             origin.note_padding(frame, image, session);
+        }
+    }
+
+    /// Points out two classes that may be one misspelt, unless both were `known` before.
+    pub fn note_lookalikes(&self, known: &[Label], session: &Session) {
+        let is_filler = |letter: &char| letter.is_whitespace() || "_.".contains(*letter);
+        let mut seen = HashMap::new();
+        for label in self.classes().iter().filter(|label| matches!(label, Label::Text(_))) {
+            let plain: String = label
+                .to_string()
+                .to_lowercase()
+                .chars()
+                .filter(|letter| !is_filler(letter))
+                .collect();
+            if let Some(other) = seen.insert(plain, label)
+                && !(known.contains(other) && known.contains(label))
+            {
+                return session.notice(format_args!(
+                    "`{other}` and `{label}` are two classes, though they are spelt almost alike"
+                ));
+            }
         }
     }
 

@@ -114,12 +114,12 @@ fn tour(session: &Session) -> Result<()> {
         "Train a detector from boxes on photographs, then a recogniser on what it finds.",
         &[
             "train-detector photos.csv backgrounds --rounds 48 -o finder.lda",
-            "train photos --detector finder.lda -o photos.lda",
+            "train photos --detector finder.lda --smallest 60 -o photos.lda",
         ],
     )?;
     step(
         "Find and name the toys in a new scene.",
-        &["predict photos.lda scenes/1.png --detector finder.lda --draw found"],
+        &["predict photos.lda scenes/1.png --detector finder.lda --smallest 60 --draw found"],
     )?;
     let Model::Robust(model) = &objects.file.model else { bail!("objects.lda has been replaced") };
     poster::write("demo.png".as_ref(), model, "found/1.boxes.png".as_ref())

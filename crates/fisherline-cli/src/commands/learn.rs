@@ -56,7 +56,7 @@ struct Taught {
 impl Learn {
     pub fn run(self, session: &Session) -> Result<()> {
         let (mut classifier, lock) = Classifier::load_to_change(&self.model, session)?;
-        let classes_before = classifier.classes().len();
+        let classes_before = classifier.classes().clone();
         let _deferred = Deferred::begin();
         let (taught, noun) = match classifier.frame() {
             Some(_) => (self.on_pictures(&mut classifier, session)?, "image"),
@@ -73,6 +73,7 @@ impl Learn {
             return Err(session.nothing_usable());
         }
         lock.save(&classifier.file)?;
+        classifier.note_lookalikes(&classes_before, session);
         let amount = counted(taught.samples, noun);
         if interrupted {
             let last = &taught.last;
@@ -89,7 +90,7 @@ impl Learn {
         let mut summary = Summary::default();
         summary.add("model", name.to_string()).add("learnt", taught.samples);
         summary.add("set_aside", taught.set_aside.map(Cell::Share));
-        summary.add("classes", classes).add("new_classes", classes - classes_before);
+        summary.add("classes", classes).add("new_classes", classes - classes_before.len());
         summary.print_after_saving(session);
         Ok(())
     }

@@ -103,6 +103,7 @@ impl Train {
         if classifier.classes().len() == 1 {
             session.notice("there is only one class so far; `learn` adds more");
         }
+        classifier.note_lookalikes(&[], session);
         let mut summary = self.output.save(&classifier.file)?;
         summary.add("samples", samples).add("classes", classifier.classes().len());
         summary.add("images", classifier.frame().map(|frame| frame.shape().to_string()));

@@ -20,6 +20,8 @@ use crate::session::Session;
 /// A batch takes no more images after this long. That bounds its memory whatever their size, and
 /// keeps results, progress and Ctrl-C prompt.
 const BATCH_TIME: Duration = Duration::from_millis(100);
+/// Learning a batch takes far longer than reading it, and progress is shown only between batches.
+const BATCH_IMAGES: usize = 256;
 /// The most paths on standard input that are read ahead.
 const LINES_AHEAD: usize = 1024;
 
@@ -106,7 +108,7 @@ impl Pictures {
             let in_time =
                 iter::from_fn(|| (started.elapsed() < BATCH_TIME).then(|| jobs.next())?);
             let mut batch: Vec<_> = threads::install(|| {
-                let numbered = in_time.fuse().enumerate().par_bridge();
+                let numbered = in_time.fuse().take(BATCH_IMAGES).enumerate().par_bridge();
                 numbered.map(|(turn, job)| (turn, self.perform(job, work))).collect()
             });
             // Ctrl-C reaches ffmpeg too, whose complaint would only confuse.
@@ -180,10 +182,18 @@ fn read_lines() -> mpsc::Receiver<io::Result<PathBuf>> {
     receiver
 }
 
-fn path_from(mut line: Vec<u8>) -> PathBuf {
-    line.pop_if(|last| *last == b'\r');
+fn path_from(line: Vec<u8>) -> PathBuf {
+    // PowerShell starts with a byte-order mark, and Explorer copies paths in quotes.
+    let text = String::from_utf8_lossy(&line);
+    let bare = PathBuf::from(text.trim_start_matches('\u{feff}').trim().trim_matches('"'));
     #[cfg(unix)]
-    return <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(line).into();
-    #[cfg(not(unix))]
-    return String::from_utf8_lossy(&line).into_owned().into();
+    {
+        let exact = PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(
+            line.strip_suffix(b"\r").unwrap_or(&line),
+        ));
+        if exact != bare && exact.exists() {
+            return exact;
+        }
+    }
+    bare
 }

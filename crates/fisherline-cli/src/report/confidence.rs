@@ -116,7 +116,7 @@ fn two_class_curves(results: &Classification, class: usize) -> Markup {
     html! {
         (roc.draw(html! { "ROC for " (results.label(class)) " " small { "area " (area) } }, marks, html! {}))
         (recall.curve(
-            html! { "Precision and recall for " (results.label(class)) },
+            html! { "Precision for " (results.label(class)) },
             precisions(&counts).map(|(hits, _, precision)| (hits / positives, precision)),
         ))
     }

@@ -151,6 +151,7 @@ fn each_path_on_standard_input_is_answered_before_the_next_is_sent() {
     std::fs::remove_file(desk.path("m.lda")).unwrap();
     assert!(ask("nowhere.png\n")["error"].as_str().unwrap().contains("no such file"));
     assert_eq!(ask("\ntest/ash/2.png\r\n")["label"], "ash");
+    assert_eq!(ask("\u{feff}\"test/elm/2.png\" \n")["label"], "elm");
     drop(questions);
     assert_eq!(child.wait().unwrap().code(), Some(3));
 }

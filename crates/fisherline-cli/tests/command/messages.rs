@@ -78,6 +78,13 @@ fn a_damaged_image_is_named_and_the_rest_goes_on() {
 }
 
 #[test]
+fn a_class_that_looks_misspelt_is_pointed_out_once() {
+    let desk = Desk::with_tables();
+    let learn = || desk.ok("learn t.lda b.csv --label Oak.").err;
+    assert!(learn().contains("spelt almost alike") && learn().is_empty());
+}
+
+#[test]
 fn a_closed_pipe_is_no_failure_and_stops_no_writing() {
     let desk = Desk::with_images();
     for line in ["predict m.lda -", "repair m.lda - -o out", "learn m.lda - --label ash"] {

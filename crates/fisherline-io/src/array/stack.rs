@@ -23,6 +23,8 @@ pub(crate) struct ImageStack {
     array: Array,
     shape: Shape,
     depth: Depth,
+    /// 1, unless the whole array is one image.
+    rows_in_image: usize,
 }
 
 impl ImageStack {
@@ -30,6 +32,10 @@ impl ImageStack {
         let mut arrays = Arrays::open(path)?;
         let array = arrays.samples()?;
         let shape = match array.header.shape[..] {
+            // One photograph, which is far likelier than a stack of images three pixels wide.
+            [height, width, 3] if labels.is_none() && array.header.element.bytes == 1 => {
+                Shape { width, height, channels: 3 }
+            }
             [_, height, width] => Shape::grey(width, height),
             [_, height, width, channels @ (1 | 3)] => Shape { width, height, channels },
             _ => refuse!(
@@ -41,7 +47,8 @@ impl ImageStack {
             refuse!("the images are {shape}, past the limit of {} pixels", limits::PIXELS);
         }
 
-        let count = array.len();
+        let rows_in_image = shape.samples() / array.header.row_length();
+        let count = array.len() / rows_in_image;
         let mut vector = |name: &str| arrays.vector(name, count)?.labels(name, 0..count);
         let targets =
             labels.map(|options| vector(options.target.as_deref().unwrap_or("y"))).transpose()?;
@@ -56,11 +63,12 @@ impl ImageStack {
             ..Entry::default()
         };
         let entries = (0..count).map(entry).collect();
-        Ok((Self { depth: depth_of(&array)?, array, shape }, entries))
+        Ok((Self { depth: depth_of(&array)?, array, shape, rows_in_image }, entries))
     }
 
     pub fn image(&self, index: usize) -> Result<Image<'static>, Cause> {
-        let (data, element) = (self.array.rows(index..index + 1)?, self.array.header.element);
+        let rows = index * self.rows_in_image..(index + 1) * self.rows_in_image;
+        let (data, element) = (self.array.rows(rows)?, self.array.header.element);
         Ok(match self.depth {
             Depth::Byte if element.bytes == 1 => Image::new(self.shape, data.into_owned()),
             Depth::Truth => {

@@ -87,7 +87,12 @@ fn pictures(root: &Path, notices: &mut Vec<String>) -> Result<Vec<PathBuf>, Caus
             ),
         }
     }
+    let is_video = |path: &&PathBuf| matches!(Signature::of_file(path), Ok(Signature::Video(_)));
     if files.is_empty() {
+        if let Some(video) = others.iter().find(is_video) {
+            let name = quoted(&place(root, video));
+            refuse!("the folder holds no images; a video such as {name} must be named itself");
+        }
         refuse!("the folder holds no PNG, JPEG, PNM, BMP, GIF, TIFF or WebP images");
     }
     let is_note = |path: &PathBuf| {

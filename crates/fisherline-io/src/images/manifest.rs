@@ -106,7 +106,8 @@ fn label_column(layout: &Layout, taken: &[Option<usize>]) -> Result<usize, Cause
         (Some(column), _) | (None, &[column]) => Ok(column),
         (None, []) => refuse!("the manifest has no column of labels"),
         (None, _) => refuse!(
-            "the labels could be in any of {}; name their column with --target",
+            "the labels could be in any of {}; name their column with --target or, if this is \
+             a table of features, leave the paths out with --ignore",
             listed(free.iter().map(|&column| quoted(&layout.name(column))))
         ),
     }

@@ -147,34 +147,65 @@ impl Columns<'_> {
         Ok(())
     }
 
-    /// Makes the last column the labels, unless they are plainly not there.
-    fn take_last_as_label(&mut self) -> Result<(), Cause> {
+    fn distinct(&self, column: usize) -> usize {
+        self.cells(column).collect::<HashSet<_>>().len()
+    }
+
+    /// Whether most cells of the column differ, in a table long enough to tell.
+    fn is_varied(&self, column: usize) -> bool {
+        self.samples.len() >= TELLING_ROWS && 2 * self.distinct(column) > self.samples.len()
+    }
+
+    /// Why the column cannot hold the labels, if that is plain.
+    fn fault_as_label(&self, column: usize) -> Option<&'static str> {
+        let (distinct, is_varied) = (self.distinct(column), self.is_varied(column));
+        let is_fraction = |cell| cells::is_numeric(cell) && !cells::is_whole(cell);
+        if self.cells(column).any(is_fraction) && (is_varied || distinct > 10) {
+            Some("holds measurements, not classes")
+        } else {
+            (is_varied && distinct == self.samples.len()).then_some("differs in every row")
+        }
+    }
+
+    /// Makes the last column the labels, unless they are plainly elsewhere or may be.
+    fn take_label(&mut self) -> Result<(), Cause> {
         let Some(&last) = self.free.last() else { refuse!("the table has no column of labels") };
+        if LABEL_NAMES.contains(&cells::simplified(self.layout.heading(last)).as_str()) {
+            return self.give(last, Role::Label);
+        }
         let called = self.layout.column_called(&LABEL_NAMES[..4]);
-        let is_called =
-            LABEL_NAMES.contains(&cells::simplified(self.layout.heading(last)).as_str());
-        let distinct = self.cells(last).collect::<HashSet<_>>().len();
-        let is_varied = self.samples.len() >= TELLING_ROWS && 2 * distinct > self.samples.len();
-        let has_fractions =
-            self.cells(last).any(|cell| cells::is_numeric(cell) && !cells::is_whole(cell));
-        let doubt = match called.filter(|column| self.free.contains(column)) {
-            _ if is_called => return self.give(last, Role::Label),
-            Some(other) if self.word_in(last).is_none() => {
+        let called = called.filter(|column| self.free.contains(column));
+        let is_words = |&column: &usize| self.word_in(column).is_some() && !self.is_varied(column);
+        let words: Vec<_> = self.free.iter().copied().filter(is_words).collect();
+        let name = quoted(&self.layout.name(last));
+        let doubt = match (self.fault_as_label(last), called, &words[..]) {
+            (Some(_), Some(other), _) | (Some(_), None, &[other]) => {
+                return self.take_instead(other);
+            }
+            (Some(fault), ..) => fault.to_owned(),
+            (None, Some(other), _) => {
                 format!(
                     "may not hold the labels, as there is also a {}",
                     self.layout.describe(other)
                 )
             }
-            _ if has_fractions && (is_varied || distinct > 10) => {
-                "holds measurements, not classes".into()
+            (None, None, _) => {
+                if self.is_varied(last) {
+                    self.notices.push(format!(
+                        "the labels are taken from the last column, {name}, although most of its \
+                         values differ (see --target)"
+                    ));
+                }
+                return self.give(last, Role::Label);
             }
-            _ if is_varied && distinct == self.samples.len() => "differs in every row".into(),
-            _ => return self.give(last, Role::Label),
         };
-        refuse!(
-            "the last column, {}, {doubt}; name the column of labels with --target",
-            quoted(&self.layout.name(last))
-        )
+        refuse!("the last column, {name}, {doubt}; name the column of labels with --target")
+    }
+
+    fn take_instead(&mut self, column: usize) -> Result<(), Cause> {
+        let described = self.layout.describe(column);
+        self.notices.push(format!("the labels are taken from {described} (see --target)"));
+        self.give(column, Role::Label)
     }
 
     fn refuse_words(&self) -> Result<(), Cause> {
@@ -198,15 +229,13 @@ impl Columns<'_> {
     fn for_training(&mut self) -> Result<Vec<usize>, Cause> {
         // `class_id` and the like, in the last column and with repeats, are labels and not IDs.
         let last = self.free.last().copied().filter(|_| self.options.target == Target::Last);
-        let repeats =
-            |&column: &usize| self.cells(column).collect::<HashSet<_>>().len() < self.samples.len();
-        let is_settled = last.is_some_and(|last| repeats(&last));
+        let is_settled = last.is_some_and(|last| self.distinct(last) < self.samples.len());
         if is_settled {
-            self.take_last_as_label()?;
+            self.take_label()?;
         }
         self.drop_identifiers()?;
         if self.options.target == Target::Last && !is_settled {
-            self.take_last_as_label()?;
+            self.take_label()?;
         }
         self.refuse_words()?;
         if self.free.is_empty() {
@@ -235,13 +264,9 @@ impl Columns<'_> {
         if self.options.target == Target::Last {
             match (label, &extra[..], &model.target) {
                 (Some(column), ..) => self.give(column, Role::Label)?,
-                (None, &[column], _) => {
-                    self.free = std::mem::take(&mut extra);
-                    self.take_last_as_label()?;
-                    self.notices.push(format!(
-                        "the labels are taken from {}",
-                        self.layout.describe(column)
-                    ));
+                (None, &[column], _) if self.fault_as_label(column).is_none() => {
+                    self.take_instead(column)?;
+                    extra.clear();
                 }
                 (None, _, Some(name)) => refuse!(
                     "there is no column {} with the labels; name theirs with --target",

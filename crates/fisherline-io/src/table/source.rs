@@ -72,6 +72,10 @@ impl Source {
                 let bytes = text.len() as u64;
                 (Blocks::new(Box::new(io::Cursor::new(text)), Some(workbook::SEPARATOR))?, bytes)
             }
+            Signature::ForeignTable("gzip") => {
+                refuse!("it is compressed; unpack it, or pipe it in with `gunzip -c` and -")
+            }
+            Signature::ForeignTable(name) => refuse!("{name} files cannot be read; save it as CSV"),
             Signature::Model => refuse!("it is a model, where data was expected"),
             Signature::Video(_) => refuse!("it is a video, not a table or a set of images"),
             _ if signature.is_picture() => refuse!("it is an image, not a table"),

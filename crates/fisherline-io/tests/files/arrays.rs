@@ -87,6 +87,9 @@ fn a_stack_is_images_in_any_type_and_order() {
         assert!(set.entries()[1].name.ends_with("set.npz[1]"));
         assert_eq!(set.load(1).unwrap(), Image::new(Shape::grey(3, 2), &pixels[6..]).unwrap());
     }
+    let photograph = folder.write("one.npy", npy("|u1", false, "(2, 2, 3)", &pixels));
+    let whole = Image::new(Shape { width: 2, height: 2, channels: 3 }, &pixels[..]).unwrap();
+    assert_eq!(ImageSet::unlabelled(photograph).unwrap().load(0).unwrap(), whole);
     let trials = folder.write("trials.npy", npy("<f4", false, "(1, 1, 2)", &[0; 8]));
     assert_eq!(InputKind::of(trials).unwrap(), InputKind::FloatImageArray);
     let signed = folder.write("signed.npy", npy("|i1", false, "(1, 1, 1)", &[255]));

@@ -87,11 +87,25 @@ fn a_last_column_of_class_ids_is_the_labels() {
 }
 
 #[test]
+fn labels_are_found_elsewhere_if_the_last_column_cannot_hold_them() {
+    for (header, label) in [("kind,x,y", "a"), ("Class,x,y", "3")] {
+        let text = table(header, |row| format!("{label},1,{row}.5"));
+        let (reader, table) = open_table(text, &TableOptions::default()).unwrap();
+        assert_eq!((names(&table.targets)[0].as_str(), table.width), (label, 2));
+        assert!(reader.notices().concat().contains("the labels are taken from"));
+    }
+    let prices = table("x,price", |row| format!("0.5,{}", row * row % 31));
+    let (reader, _) = open_table(prices, &TableOptions::default()).unwrap();
+    assert!(reader.notices().concat().contains("most of its values differ"));
+}
+
+#[test]
 fn doubtful_columns_are_never_learnt_from() {
     for (text, words) in [
         (table("name,x,kind", |row| format!("n{row},0.5,a")), "--ignore name"),
         (table("day,x,kind", |row| format!("2024-01-{row},0.5,a")), "column `day` holds text"),
-        (table("kind,x,y", |row| format!("a,1,{row}.5")), "`y`, holds measurements"),
+        (table("kind,x,y", |row| format!("0,1,{row}.5")), "`y`, holds measurements"),
+        (table("x,target,note", |row| format!("0.5,{},fine", row % 2)), "also a column `target`"),
         (table("label,p1,p2", |row| format!("{},7,0", row % 3)), "there is also a column `label`"),
         (table("x,kind,name", |row| format!("0.5,1,n{row}")), "`name`, differs in every row"),
         ("x,x,kind\n1,2,a\n".to_owned(), "two columns are called `x`"),

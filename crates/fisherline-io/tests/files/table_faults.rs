@@ -59,7 +59,10 @@ fn what_is_no_table_is_told_so() {
     assert_refused(read_table(""), "the file is empty");
     assert_refused(read_table("x,y,kind\n"), "a header but no rows");
     assert_refused(read_table(plain_png(0)), "it is an image");
-    assert_refused(read_table(b"\xd0\xcf\x11\xe0\0\0\0\0"), "not a table that can be read");
+    assert_refused(read_table(b"\xd0\xcf\x11\xe0\0\0\0\0"), "Excel 97-2003");
+    assert_refused(read_table(b"\x1f\x8b\x08\x08"), "it is compressed");
+    assert_refused(read_table(r#"[{"x":1,"y":2}]"#), "JSON files cannot be read");
+    assert_refused(read_table(b"x\0,\0y\0"), "not a table that can be read");
     let mixed = [&b"x,kind\n"[..], &"1,é\n".repeat(300).into_bytes(), b"2,\xe9\n"].concat();
     assert_refused(read_table(mixed), "line 302 is not in UTF-8");
 }

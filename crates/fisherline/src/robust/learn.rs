@@ -96,6 +96,7 @@ impl RobustLda {
 
     /// Brings the basis back to its size.
     pub(super) fn truncate(&mut self, clean: bool) -> Result<()> {
+        (self.solution, self.prior) = Default::default();
         self.exemplars.rotate(&self.subspace.truncate(self.settings.retention(), clean)?);
         self.pending = 0;
         Ok(())

@@ -56,7 +56,7 @@ impl Eval {
                 sample.coordinates = answer.coordinates.to_vec();
             }
             let subject = Subject {
-                model_name: "a model of all the data",
+                model_name: "Cross-validation",
                 classifier: &classifier,
                 data,
                 name: &|index| {
