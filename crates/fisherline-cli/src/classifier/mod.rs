@@ -18,7 +18,7 @@ pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
 
 use crate::destination::lock_model;
-use crate::input::{Chunks, Origin};
+use crate::input::{Origin, chunks, open_table};
 use crate::session::Session;
 
 const PROBABILITIES_AT_ONCE: usize = 1 << 20;
@@ -180,8 +180,8 @@ impl Classifier {
         let options = self.matched(options);
         for path in paths {
             let (name, mut first) = (path.display().to_string(), 1);
-            let chunks = Chunks::open(path, &options, session).map_err(|error| session.skip(error));
-            'table: for table in chunks.into_iter().flatten() {
+            let reader = open_table(path, &options, session).map_err(|error| session.skip(error));
+            'table: for table in reader.into_iter().flat_map(|reader| chunks(reader, session)) {
                 let Ok(table) = table.map_err(|error| session.skip(error)) else { break };
                 for answers in self.answer_in_parts(table.rows(), wanted) {
                     let answers = answers.with_context(|| name.clone());

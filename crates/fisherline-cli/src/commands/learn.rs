@@ -9,7 +9,7 @@ use fisherline::{Label, Targets};
 use fisherline_io::{TableOptions, Target};
 
 use crate::classifier::Classifier;
-use crate::input::{Chunks, InputFlags, LabelFlags};
+use crate::input::{InputFlags, LabelFlags, chunks, open_table};
 use crate::interrupt::{self, Deferred};
 use crate::output::{Cell, PictureRecords, Summary, counted};
 use crate::session::Session;
@@ -133,7 +133,7 @@ impl Learn {
             Taught { samples: 0, set_aside: None, last: String::new(), itemised: false };
         for path in &self.data {
             let mut rows = 0;
-            for table in Chunks::open(path, &options, session)? {
+            for table in chunks(open_table(path, &options, session)?, session) {
                 let mut table = table?;
                 if let Some(label) = self.given_label() {
                     table.targets =

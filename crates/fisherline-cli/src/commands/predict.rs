@@ -12,7 +12,7 @@ use super::detect::{BOX_FIELDS, box_cells};
 use crate::classifier::{Answer, Answers, Classifier, RejectionFlag, Wanted};
 use crate::destination::Gallery;
 use crate::draw::{AMBER, Area, Canvas, GREEN};
-use crate::input::{InputFlags, Labelling, crop_box};
+use crate::input::{InputFlags, Labelling};
 use crate::output::{Cell, PictureRecords, Records};
 use crate::session::Session;
 
@@ -128,9 +128,7 @@ impl Predict {
                 let answer = |image: &Image| classifier.answer_image(image, Wanted::CLASSES);
                 let objects: Vec<_> = match finder.detect(&image)? {
                     Some(found) => (found.into_iter())
-                        .map(|found| {
-                            Ok((Some(found), answer(&crop_box(&image, found.rectangle())?)?))
-                        })
+                        .map(|found| Ok((Some(found), answer(&found.rectangle().crop(&image)?)?)))
                         .collect::<Result<_>>()?,
                     None => {
                         classifier.note_padding(origin, &image, session);
@@ -174,13 +172,10 @@ impl Predict {
             Wanted::CLASSES,
             session,
             |name, first, answers| {
-                let mut cells = Vec::new();
-                for (row, answer) in (first..).zip(answers.iter()) {
-                    cells.clear();
-                    cells.extend([name.into(), row.into()]);
-                    verdicts.push_cells(&answer, &mut cells);
-                    records.push(&cells);
-                }
+                records.push_many(answers.len(), |row, cells| {
+                    cells.extend([name.into(), (first + row).into()]);
+                    verdicts.push_cells(&answers.get(row), cells);
+                });
                 records.print(session)
             },
         )

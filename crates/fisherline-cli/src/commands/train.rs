@@ -8,7 +8,7 @@ use clap::Args;
 use fisherline_io::ModelFile;
 
 use crate::destination::{check_model, lock_model};
-use crate::input::{Chunks, InputFlags, LabelFlags};
+use crate::input::{InputFlags, LabelFlags, open_table};
 use crate::interrupt::Deferred;
 use crate::output::Summary;
 use crate::session::Session;
@@ -90,7 +90,7 @@ impl Train {
             Form::Rows => {
                 self.output.check(named(), session)?;
                 let options = self.labels.for_tables(self.input.table_options()?)?;
-                train_on_table(&recipe, Chunks::open(&self.data, &options, session)?, session)
+                train_on_table(&recipe, open_table(&self.data, &options, session)?, session)
             }
         };
         // Only the mathematics does not know which file it is working on.

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Args;
 use fisherline::Image;
-use fisherline::detect::{DetectorSettings, without_boxes};
+use fisherline::detect::{DetectorSettings, Rectangle, without_boxes};
 use fisherline::preprocess::shrink;
 use fisherline_io::{InputKind, ModelFile};
 
 use super::train::NewModel;
-use crate::input::{Origin, PictureFlags, Pictures, crop_box, successes};
+use crate::input::{Origin, PictureFlags, Pictures, successes};
 use crate::session::{Session, wrong_usage};
 use crate::training::parse_size;
 
@@ -104,7 +104,7 @@ impl TrainDetector {
             if !has_boxes {
                 return Ok(Material { crops: vec![shrink(image, None)], backgrounds: Vec::new() });
             }
-            let crop = |&place| Ok(shrink(crop_box(&image, place)?, None));
+            let crop = |place: &Rectangle| Ok(shrink(place.crop(&image)?, None));
             let crops = origin.boxes.iter().map(crop).collect::<Result<_>>()?;
             let rest = shrink(without_boxes(image, &origin.boxes), Some(BACKGROUND_SIZE));
             Ok(Material { crops, backgrounds: vec![rest] })

@@ -115,16 +115,16 @@ impl Job<'_> {
         let place = if self.pictures.is_some() { "frame" } else { "row" };
         let mut records = None;
         self.each_batch(|points| {
-            let mut cells = Vec::new();
-            for &(name, number, coordinates) in points {
-                let axes = (1..=coordinates.len()).map(|axis| format!("ld{axis}"));
-                let fields = || ["input", place].map(String::from).into_iter().chain(axes);
-                cells.clear();
+            let Some((.., coordinates)) = points.first() else { return Ok(()) };
+            let axes = (1..=coordinates.len()).map(|axis| format!("ld{axis}"));
+            let fields = ["input", place].map(String::from).into_iter().chain(axes);
+            let records = records.get_or_insert_with(|| Records::new(format, fields));
+            records.push_many(points.len(), |point, cells| {
+                let (name, number, coordinates) = points[point];
                 cells.extend([name.into(), number.into()]);
                 cells.extend(coordinates.iter().copied().map(Cell::Number));
-                records.get_or_insert_with(|| Records::new(format, fields())).push(&cells);
-            }
-            records.as_mut().map_or(Ok(()), &mut write)
+            });
+            write(records)
         })
     }
 

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use fisherline::Image;
 use fisherline::detect::{Detection, Detector, Rectangle, ScanOptions};
-use fisherline::preprocess;
 use fisherline_io::{LabelledBox, Model, ModelFile};
 use serde::Serialize;
 
@@ -115,18 +114,10 @@ impl Finder {
                     .rectangle()
             }
         };
-        crop_box(&image, rectangle)
+        Ok(rectangle.crop(&image)?)
     }
 }
 
 pub fn rectangle_of(&LabelledBox { x, y, width, height, .. }: &LabelledBox) -> Rectangle {
     Rectangle { x, y, width, height }
-}
-
-pub fn crop_box(
-    image: &Image,
-    Rectangle { x, y, width, height }: Rectangle,
-) -> Result<Image<'static>> {
-    let pixels = preprocess::Region::around(x.into(), y.into(), width.into(), height.into());
-    Ok(preprocess::crop(image, pixels)?)
 }

@@ -10,10 +10,10 @@ mod tables;
 use std::path::Path;
 
 pub use batches::{Outcome, successes};
-pub use finder::{Finder, SAME_OBJECT, ScanFlags, crop_box, rectangle_of};
+pub use finder::{Finder, SAME_OBJECT, ScanFlags, rectangle_of};
 pub use flags::{InputFlags, LabelFlags, PictureFlags};
 pub use pictures::{Labelling, Origin, Pictures};
-pub use tables::Chunks;
+pub use tables::{chunks, open_table};
 
 /// The input that stands for standard input: paths of images, or a table.
 pub const STANDARD_INPUT: &str = "-";

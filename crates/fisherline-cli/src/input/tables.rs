@@ -1,52 +1,48 @@
 //! Tables, a chunk at a time.
 
 use std::path::Path;
+use std::sync::mpsc;
+use std::{iter, thread};
 
-use anyhow::{Result, bail};
-use fisherline_io::{InputKind, ModelFile, Table, TableOptions, TableReader};
+use anyhow::{Result, anyhow};
+use fisherline_io::{InputKind, Table, TableOptions, TableReader};
 
 use super::as_file;
 use crate::interrupt;
 use crate::session::Session;
 
-/// A table that is being read a chunk at a time, with its notices and progress shown.
-pub struct Chunks<'a> {
-    pub reader: TableReader,
-    session: &'a Session,
-}
-
-impl<'a> Chunks<'a> {
-    pub fn open(path: &Path, options: &TableOptions, session: &'a Session) -> Result<Self> {
-        let path = as_file(path);
-        let found = match InputKind::of(path)? {
-            InputKind::Folder => Some("a folder"),
-            InputKind::Image => Some("an image"),
-            InputKind::Video => Some("a video"),
-            InputKind::Model => Some("a model"),
-            _ => None,
+/// Opens a table, which may be standard input, and shows its notices.
+pub fn open_table(path: &Path, options: &TableOptions, session: &Session) -> Result<TableReader> {
+    let path = as_file(path);
+    let reader = TableReader::open(path, options).map_err(|error| {
+        let found = match InputKind::of(path) {
+            Ok(InputKind::Folder) => "a folder",
+            Ok(InputKind::Image) => "an image",
+            Ok(InputKind::Video) => "a video",
+            _ => return error.into(),
         };
-        if let Some(found) = found {
-            bail!("{}: this is {found}, but the model works on tables", path.display());
-        }
-        let reader = TableReader::open(path, options)?;
-        reader.notices().iter().for_each(|notice| session.notice(notice));
-        Ok(Self { reader, session })
-    }
-
-    /// Records the table's column names in a model that was made from it.
-    pub fn name_columns(&self, file: &mut ModelFile) {
-        file.columns = self.reader.columns().map(<[String]>::to_vec);
-        file.target = self.reader.target().map(str::to_owned);
-    }
+        anyhow!("{}: this is {found}, but the model works on tables", path.display())
+    })?;
+    reader.notices().iter().for_each(|notice| session.notice(notice));
+    Ok(reader)
 }
 
-/// A deferred Ctrl-C ends the chunks early.
-impl Iterator for Chunks<'_> {
-    type Item = Result<Table>;
-
-    fn next(&mut self) -> Option<Result<Table>> {
-        let chunk = self.reader.next().filter(|_| !interrupt::requested())?;
-        self.session.show_progress("reading", (1000.0 * self.reader.share_read()) as usize, 1000);
-        Some(chunk.map_err(Into::into))
-    }
+/// The table's chunks, with progress shown. Each is read while the caller works on the one before.
+/// A deferred Ctrl-C ends them early.
+pub fn chunks(mut reader: TableReader, session: &Session) -> impl Iterator<Item = Result<Table>> {
+    let mut read = iter::from_fn(move || Some((reader.next()?, reader.share_read())));
+    let first = read.next();
+    let (sender, later) = mpsc::sync_channel(0);
+    let mut reading = Some(thread::spawn(move || read.all(|chunk| sender.send(chunk).is_ok())));
+    // A reader that panicked must not pass for the end of the table.
+    let later = iter::from_fn(move || {
+        later
+            .recv()
+            .inspect_err(|_| assert!(reading.take().is_none_or(|thread| thread.join().is_ok())))
+            .ok()
+    });
+    first.into_iter().chain(later).take_while(|_| !interrupt::requested()).map(|(chunk, share)| {
+        session.show_progress("reading", (1000.0 * share) as usize, 1000);
+        Ok(chunk?)
+    })
 }

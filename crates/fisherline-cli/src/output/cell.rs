@@ -58,6 +58,7 @@ impl Cell<'_> {
         match self {
             Self::Text(text) => push(&inert(text)),
             Self::Label(Label::Text(text)) => push(&inert(text)),
+            Self::Label(Label::Integer(number)) => push(itoa::Buffer::new().format(*number)),
             Self::Label(label) => push(&label.to_string()),
             Self::List(labels) => push(&json!(labels).to_string()),
             Self::Setting(_) => push(&self.for_people()),

@@ -9,7 +9,7 @@ mod recipe;
 use anyhow::Result;
 use fisherline::preprocess::shrink;
 use fisherline::{Image, Targets};
-use fisherline_io::Table;
+use fisherline_io::TableReader;
 
 pub use choice::Form;
 pub use flags::ModelFlags;
@@ -19,7 +19,7 @@ pub use recipe::Recipe;
 
 use crate::classifier::Classifier;
 use crate::evaluation::folds::members;
-use crate::input::{Chunks, Finder, Pictures, successes};
+use crate::input::{Finder, Pictures, chunks, successes};
 use crate::session::Session;
 
 /// A model that can go on learning is fitted on about this many images, and then learns the rest
@@ -109,15 +109,16 @@ fn first_batch(targets: &Targets, size: usize) -> (Vec<usize>, Vec<usize>) {
 /// Returns the model and the number of rows that it has learnt.
 pub fn train_on_table(
     recipe: &Recipe,
-    mut chunks: Chunks,
+    mut reader: TableReader,
     session: &Session,
 ) -> Result<(Classifier, usize)> {
-    let first: Table = match recipe.streams() {
-        true => chunks.next().ok_or_else(|| session.nothing_usable())??,
-        false => chunks.reader.read_all()?,
-    };
+    let columns = reader.columns().map(<[String]>::to_vec);
+    let target = reader.target().map(str::to_owned);
+    let whole = (!recipe.streams()).then(|| reader.read_all()).transpose()?;
+    let mut chunks = whole.map(Ok).into_iter().chain(chunks(reader, session));
+    let first = chunks.next().ok_or_else(|| session.nothing_usable())??;
     let mut classifier = recipe.fit_table(&first, session)?;
-    chunks.name_columns(&mut classifier.file);
+    (classifier.file.columns, classifier.file.target) = (columns, target);
     let mut rows = first.len();
     drop(first);
     for table in chunks {

@@ -66,7 +66,8 @@ pub fn read_boxes(path: impl AsRef<Path>) -> Result<Vec<BoxedImage>> {
 
 /// Whether some row of `head` is the header of a table of boxes.
 pub(crate) fn has_boxes(head: &Head) -> bool {
-    head.rows.iter().any(|row| {
+    let is_words = |row: &&Row| !row.cells.iter().any(|cell| cells::is_numeric(cell));
+    head.rows.iter().filter(is_words).any(|row| {
         let is_there = |names: &[&str]| {
             row.cells.iter().any(|cell| names.contains(&cells::simplified(cell).as_str()))
         };

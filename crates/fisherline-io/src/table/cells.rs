@@ -168,5 +168,8 @@ pub(crate) fn label(cell: &str) -> Result<Label, String> {
 /// A column's name without case, spaces, underscores, hyphens and brackets, for comparing.
 pub(crate) fn simplified(name: &str) -> String {
     let is_kept = |letter: &char| !letter.is_whitespace() && !"_-()[]".contains(*letter);
+    if name.is_ascii() {
+        return name.to_ascii_lowercase().chars().filter(is_kept).collect();
+    }
     name.nfkc().filter(is_kept).flat_map(char::to_lowercase).collect()
 }

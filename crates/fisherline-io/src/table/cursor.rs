@@ -144,10 +144,14 @@ pub(super) fn whole_rows(text: &[u8], separator: u8) -> usize {
 
 /// Finds the separator that splits the most rows of `text` into the same number of cells.
 pub(super) fn find_separator(text: &[u8]) -> u8 {
+    let has_quotes = text.contains(&b'"');
     let agreement = |separator: u8| {
+        if !text.contains(&separator) {
+            return (0, 0);
+        }
         let mut cursor = Cursor::new(text, separator);
         let (mut widths, mut rows) = (Vec::new(), 0);
-        while rows < 100 && cursor.find_row(false) {
+        while rows < 100 && (rows < 20 || cursor.at < 8 << 10) && cursor.find_row(false) {
             let is_numeric =
                 matches!(text[cursor.at..].trim_ascii_start(), [b'-' | b'0'..=b'9', ..]);
             let (mut width, mut filled, mut splits_quotes) = (0, 0, false);
@@ -155,7 +159,8 @@ pub(super) fn find_separator(text: &[u8]) -> u8 {
                 width += 1;
                 filled += usize::from(!cell.bytes.is_empty());
                 let opens_cell = |pair: &[u8]| SEPARATORS.contains(&pair[0]) && pair[1] == b'"';
-                splits_quotes |= !cell.is_quoted && cell.bytes.windows(2).any(opens_cell);
+                splits_quotes |=
+                    has_quotes && !cell.is_quoted && cell.bytes.windows(2).any(opens_cell);
                 if cell.ends_row {
                     break;
                 }
@@ -175,7 +180,7 @@ pub(super) fn find_separator(text: &[u8]) -> u8 {
     let (best, (agreeing, rows)) =
         candidates.into_iter().max_by_key(|(_, (agreeing, _))| *agreeing).expect("there are four");
     match agreeing {
-        _ if 2 * agreeing < rows && agreement(b' ').0 > agreeing => b' ',
+        _ if 2 * agreeing < rows.max(1) && agreement(b' ').0 > agreeing => b' ',
         0 => b',',
         _ => best,
     }

@@ -190,7 +190,7 @@ impl Columns<'_> {
                 )
             }
             (None, None, _) => {
-                if self.is_varied(last) {
+                if self.is_varied(last) && self.word_in(last).is_none() {
                     self.notices.push(format!(
                         "the labels are taken from the last column, {name}, although most of its \
                          values differ (see --target)"

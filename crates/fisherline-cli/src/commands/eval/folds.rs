@@ -11,7 +11,7 @@ use crate::classifier::Wanted;
 use crate::evaluation::cross_validation::Dataset;
 use crate::evaluation::folds::Folds;
 use crate::evaluation::tally::Tally;
-use crate::input::Chunks;
+use crate::input::open_table;
 use crate::session::Session;
 use crate::training::{Album, Form, Recipe};
 
@@ -92,7 +92,7 @@ impl Eval {
         self.report.check(self.named_files())?;
         let options = self.labels.for_tables(self.input.table_options()?)?;
         let options = TableOptions { group: self.folds.groups.clone(), ..options };
-        let mut reader = Chunks::open(data, &options, session)?.reader;
+        let mut reader = open_table(data, &options, session)?;
         let mut table = reader.read_all()?;
         let (groups, columns) = (table.groups.take(), reader.columns().map(<[String]>::to_vec));
         Ok(Loaded { dataset: Dataset::Rows(table), groups, names: Vec::new(), columns })

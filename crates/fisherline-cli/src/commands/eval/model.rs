@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Eval, Subject};
 use crate::classifier::{Classifier, Wanted};
 use crate::evaluation::tally::Tally;
-use crate::input::{Chunks, successes};
+use crate::input::{chunks, open_table, successes};
 use crate::session::{Session, wrong_usage};
 
 impl Eval {
@@ -76,7 +76,7 @@ impl Eval {
         }
         let options = self.labels.for_tables(classifier.matched(self.input.table_options()?))?;
         let mut index = 0;
-        for table in Chunks::open(data, &options, session)? {
+        for table in chunks(open_table(data, &options, session)?, session) {
             let table = table?;
             let targets = table.targets.as_ref().context("the table has no labels")?;
             let numbers: Vec<_> =
