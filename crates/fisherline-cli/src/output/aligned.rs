@@ -1,10 +1,11 @@
 //! Columns lined up for a terminal, for results that may never end.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::Cell;
+use super::{Cell, printable};
 
 struct Column {
     heading: String,
@@ -14,24 +15,50 @@ struct Column {
     numeric: bool,
 }
 
+/// Rows as people read them, measured but not yet padded.
+#[derive(Default)]
+pub struct Rows {
+    /// Every cell, with nothing between them.
+    text: String,
+    cells: Vec<Measured>,
+}
+
+struct Measured {
+    bytes: usize,
+    width: usize,
+    /// `None` if the cell is absent.
+    numeric: Option<bool>,
+}
+
+impl Rows {
+    pub fn push(&mut self, cells: &[Cell]) {
+        for cell in cells {
+            let start = self.text.len();
+            write!(self.text, "{cell}").expect("memory takes any text");
+            let text = &self.text[start..];
+            let width = if text.is_ascii() { text.len() } else { text.width() };
+            let numeric = (*cell != Cell::Absent).then(|| cell.is_numeric());
+            self.cells.push(Measured { bytes: text.len(), width, numeric });
+        }
+    }
+}
+
 /// Holds rows back until [`Aligned::write`], to measure them. Columns only ever grow.
 pub struct Aligned {
     columns: Vec<Column>,
-    rows: Vec<Vec<String>>,
+    waiting: Vec<Rows>,
     needs_headings: bool,
 }
 
 impl Aligned {
     pub fn new(fields: &[String]) -> Self {
-        let column = |field: &String| Column {
-            heading: Cell::from(field.as_str()).for_people(),
-            width: field.width(),
-            shown: false,
-            numeric: false,
+        let column = |field: &String| {
+            let heading = printable(field).into_owned();
+            Column { width: heading.width(), heading, shown: false, numeric: false }
         };
         Self {
             columns: fields.iter().map(column).collect(),
-            rows: Vec::new(),
+            waiting: Vec::new(),
             needs_headings: false,
         }
     }
@@ -43,33 +70,42 @@ impl Aligned {
         }
     }
 
-    pub fn push(&mut self, cells: &[Cell]) {
-        let row: Vec<_> = cells.iter().map(Cell::for_people).collect();
-        for ((column, cell), text) in self.columns.iter_mut().zip(cells).zip(&row) {
-            if *cell != Cell::Absent {
-                self.needs_headings |= !std::mem::replace(&mut column.shown, true);
-                column.width = column.width.max(column.heading.width()).max(text.width());
-                column.numeric = cell.is_numeric();
+    pub fn add(&mut self, rows: Rows) {
+        for row in rows.cells.chunks(self.columns.len()) {
+            for (column, cell) in self.columns.iter_mut().zip(row) {
+                if let Some(numeric) = cell.numeric {
+                    self.needs_headings |= !std::mem::replace(&mut column.shown, true);
+                    (column.width, column.numeric) = (column.width.max(cell.width), numeric);
+                }
             }
         }
-        self.rows.push(row);
+        self.waiting.push(rows);
     }
 
     pub fn write(&mut self, out: &mut impl Write) -> io::Result<()> {
         if std::mem::take(&mut self.needs_headings) {
-            self.rows.insert(0, self.columns.iter().map(|column| column.heading.clone()).collect());
+            let mut headings = Rows::default();
+            self.columns.iter().for_each(|column| headings.push(&[column.heading.as_str().into()]));
+            self.waiting.insert(0, headings);
         }
-        let mut line = String::new();
-        for row in self.rows.drain(..) {
-            line.clear();
-            for (column, text) in self.columns.iter().zip(&row).filter(|(column, _)| column.shown) {
-                let padding = column.width - text.width();
-                let before = if column.numeric { padding } else { 0 };
-                line.extend(std::iter::repeat_n(' ', before));
-                line.push_str(text);
-                line.extend(std::iter::repeat_n(' ', padding - before + 2));
+        let mut line = Vec::new();
+        for rows in self.waiting.drain(..) {
+            let mut rest = rows.text.as_bytes();
+            for row in rows.cells.chunks(self.columns.len()) {
+                line.clear();
+                for (column, cell) in self.columns.iter().zip(row) {
+                    let text = rest.split_off(..cell.bytes).expect("every cell was written");
+                    if column.shown {
+                        let padding = column.width - cell.width;
+                        let before = if column.numeric { padding } else { 0 };
+                        line.resize(line.len() + before, b' ');
+                        line.extend_from_slice(text);
+                        line.resize(line.len() + padding - before + 2, b' ');
+                    }
+                }
+                out.write_all(line.trim_ascii_end())?;
+                out.write_all(b"\n")?;
             }
-            writeln!(out, "{}", line.trim_end())?;
         }
         Ok(())
     }
@@ -82,8 +118,10 @@ mod tests {
     #[test]
     fn wide_letters_line_up_and_unused_columns_are_hidden() {
         let mut table = Aligned::new(&["label".into(), "frame".into(), "share".into()]);
-        table.push(&["猫猫猫".into(), Cell::Absent, Cell::Share(1.0)]);
-        table.push(&["dog".into(), Cell::Absent, Cell::Share(0.05)]);
+        let mut rows = Rows::default();
+        rows.push(&["猫猫猫".into(), Cell::Absent, Cell::Share(1.0)]);
+        rows.push(&["dog".into(), Cell::Absent, Cell::Share(0.05)]);
+        table.add(rows);
         let mut out = Vec::new();
         table.write(&mut out).unwrap();
         assert_eq!(

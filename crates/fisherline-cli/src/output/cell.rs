@@ -1,6 +1,7 @@
 //! One value of a result.
 
 use std::borrow::Cow;
+use std::fmt;
 
 use fisherline::Label;
 use serde::{Serialize, Serializer};
@@ -34,24 +35,6 @@ impl Cell<'_> {
         matches!(self, Self::Integer(_) | Self::Number(_) | Self::Share(_))
     }
 
-    /// Rounded, and safe on a terminal.
-    pub fn for_people(&self) -> String {
-        match self {
-            Self::Absent => String::new(),
-            Self::Unknown => "(unknown)".to_owned(),
-            Self::Nothing => "(nothing)".to_owned(),
-            Self::Text(text) => printable(text).into_owned(),
-            Self::Label(label) => printable(&label.to_string()).into_owned(),
-            Self::List(labels) => printable(&listed(labels)).into_owned(),
-            Self::Setting(Value::String(word)) => printable(word).into_owned(),
-            Self::Setting(value) => value.to_string(),
-            Self::Integer(number) => number.to_string(),
-            Self::Number(number) | Self::Share(number) if number.is_nan() => "-".to_owned(),
-            Self::Number(number) => format!("{number:.3}"),
-            Self::Share(share) => format!("{:.1}%", 100.0 * share),
-        }
-    }
-
     /// Appends the value in full, safe in a spreadsheet.
     pub fn push_to(&self, record: &mut csv::ByteRecord) {
         let mut push = |field: &str| record.push_field(field.as_bytes());
@@ -61,12 +44,34 @@ impl Cell<'_> {
             Self::Label(Label::Integer(number)) => push(itoa::Buffer::new().format(*number)),
             Self::Label(label) => push(&label.to_string()),
             Self::List(labels) => push(&json!(labels).to_string()),
-            Self::Setting(_) => push(&self.for_people()),
+            Self::Setting(_) => push(&self.to_string()),
             Self::Integer(number) => push(itoa::Buffer::new().format(*number)),
             Self::Number(number) | Self::Share(number) if !number.is_nan() => {
                 push(zmij::Buffer::new().format(*number));
             }
             _ => push(""),
+        }
+    }
+}
+
+/// For people: rounded, and safe on a terminal.
+impl fmt::Display for Cell<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Unknown => out.write_str("(unknown)"),
+            Self::Nothing => out.write_str("(nothing)"),
+            Self::Text(text) => out.write_str(&printable(text)),
+            Self::Label(Label::Text(text)) | Self::Setting(Value::String(text)) => {
+                out.write_str(&printable(text))
+            }
+            Self::Label(label) => label.fmt(out),
+            Self::List(labels) => out.write_str(&printable(&listed(labels))),
+            Self::Setting(value) => value.fmt(out),
+            Self::Integer(number) => number.fmt(out),
+            Self::Number(number) | Self::Share(number) if number.is_nan() => out.write_str("-"),
+            Self::Number(number) => write!(out, "{number:.3}"),
+            Self::Share(share) => write!(out, "{:.1}%", 100.0 * share),
         }
     }
 }

@@ -38,7 +38,7 @@ impl<'a> PictureRecords<'a> {
     /// Leaves room for any answer of a model with these classes.
     pub fn reserve_labels(&mut self, classes: &[Label]) {
         self.records.reserve(&["label", "nearest"], classes);
-        self.records.reserve(&["label"], [Cell::Unknown.for_people()]);
+        self.records.reserve(&["label"], [Cell::Unknown]);
     }
 
     /// Prints the records that `describe` makes of each image's result.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use fisherline::linalg::threads;
 use serde::{Serialize, Serializer};
 
-use super::aligned::Aligned;
+use super::aligned::{Aligned, Rows};
 use super::{Cell, Format};
 use crate::session::Session;
 
@@ -77,7 +77,14 @@ impl Records {
         };
         const FITS: &str = "memory takes any record";
         match self.format {
-            Format::Table => each(0..count, &mut |cells| self.aligned.push(cells)),
+            Format::Table => {
+                let measured = threads::map(pieces, |piece| {
+                    let mut rows = Rows::default();
+                    each(piece, &mut |cells| rows.push(cells));
+                    rows
+                });
+                measured.into_iter().for_each(|rows| self.aligned.add(rows));
+            }
             Format::Csv => self.encoded.extend(threads::map(pieces, |piece| {
                 let (mut writer, mut record) =
                     (csv::Writer::from_writer(Vec::new()), csv::ByteRecord::new());

@@ -26,7 +26,7 @@ impl<'a> Summary<'a> {
     /// Each field's name and value, as people read them.
     pub fn lines(&self) -> Vec<(String, String)> {
         let names = self.fields.iter().map(|field| field.replace('_', " "));
-        names.zip(self.cells.iter().map(Cell::for_people)).collect()
+        names.zip(self.cells.iter().map(Cell::to_string)).collect()
     }
 
     pub fn print(&self, session: &Session) -> Result<()> {

@@ -12,9 +12,9 @@ use crate::error::refuse;
 use crate::{Cause, limits};
 
 /// The first block is small, since often only the top of a file is looked at.
-const FIRST_BYTES: usize = 64 << 10;
+const FIRST_BYTES: usize = 32 << 10;
 /// Later ones stay in a core's cache from being read until they are parsed.
-const BYTES: usize = 256 << 10;
+const BYTES: usize = 96 << 10;
 
 /// Whole rows, ending with a line feed.
 pub(super) struct Block {

@@ -85,9 +85,10 @@ impl Table {
 }
 
 /// How many values a chunk has room for: enough rows to be worth the fixed cost of a model's
-/// update, which grows with the square of the width, but no more than 64 MiB.
+/// update, which grows with the square of the width, but no more than 64 MiB. Small chunks reuse
+/// their memory, and fresh memory takes as long to map as to fill.
 pub(crate) fn chunk_values(width: usize) -> usize {
-    (1024 * width).clamp(1 << 19, 1 << 23)
+    (512 * width).clamp(1 << 17, 1 << 23)
 }
 
 /// What is known of a table before its samples are read.

@@ -64,7 +64,7 @@ fn a_written_array_is_read_back_in_chunks() {
     write_npy(&path, MatRef::from_row_major_slice(&values, 200_000, 3)).unwrap();
     let model = Some(ModelColumns { count: 3, ..ModelColumns::default() });
     let options = TableOptions { target: Target::None, model, ..TableOptions::default() };
-    assert_eq!(TableReader::open(&path, &options).unwrap().count(), 2);
+    assert!(TableReader::open(&path, &options).unwrap().count() > 1);
     assert!(TableReader::open(&path, &options).unwrap().read_all().unwrap().values == values);
 }
 
