@@ -64,6 +64,21 @@ pub fn check_results(
     bail!("{}: this would replace {precious}; write to another file", path.display())
 }
 
+/// Checks the place for a report, which may replace only another page.
+pub fn check_report(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    check_results(path, inputs)?;
+    let is_page = path
+        .extension()
+        .is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+    let is_data = !is_page && path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    ensure!(
+        !is_data,
+        "{}: this would replace what is not a report; write to another file",
+        path.display()
+    );
+    Ok(())
+}
+
 /// A folder that gets pictures made from the inputs, under the inputs' names.
 pub struct Gallery<'a> {
     folder: &'a Path,

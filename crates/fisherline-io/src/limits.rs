@@ -3,6 +3,9 @@
 /// Pixels in one image or video frame.
 pub const PIXELS: u64 = 250_000_000;
 
+/// Bytes in one image file.
+pub const IMAGE_BYTES: u64 = 2 << 30;
+
 /// Columns in a table, or values in one sample of an array that is read as a table.
 pub const COLUMNS: usize = 2_000_000;
 

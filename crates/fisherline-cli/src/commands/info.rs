@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::classifier::{Classifier, classes_of, column_count, picture_frame};
-use crate::destination::check_results;
+use crate::destination::check_report;
 use crate::output::{Cell, Records, Summary};
 use crate::report::{self, Report};
 use crate::session::Session;
@@ -40,7 +40,7 @@ pub struct ReportFlag {
 
 impl ReportFlag {
     pub fn check(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
-        self.report.as_deref().map_or(Ok(()), |path| check_results(path, inputs))
+        self.report.as_deref().map_or(Ok(()), |path| check_report(path, inputs))
     }
 }
 

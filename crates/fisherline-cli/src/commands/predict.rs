@@ -87,9 +87,7 @@ impl<'a> Verdicts<'a> {
         for (found, answers) in objects.iter().rev() {
             let label = self.label(&answers.get(0));
             let colour = if label == Cell::Unknown { AMBER } else { GREEN };
-            found
-                .iter()
-                .for_each(|found| canvas.mark(Area::of(found), &label.for_people(), colour));
+            found.iter().for_each(|found| canvas.mark(Area::of(found), &label.to_string(), colour));
         }
         encode_png(&canvas.into_image())
     }

@@ -1,9 +1,7 @@
 //! Working through [`Pictures`] on all cores, in order, with few images in memory at once.
 
-use std::io::{self, BufRead};
 use std::iter;
-use std::path::PathBuf;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +10,7 @@ use fisherline::linalg::threads;
 use fisherline_io::Video;
 use rayon::prelude::*;
 
+use super::lines::{LINES_AHEAD, read_paths};
 use super::pictures::{Content, Item};
 use super::{Origin, Pictures};
 use crate::interrupt;
@@ -22,8 +21,6 @@ use crate::session::Session;
 const BATCH_TIME: Duration = Duration::from_millis(100);
 /// Learning a batch takes far longer than reading it, and progress is shown only between batches.
 const BATCH_IMAGES: usize = 256;
-/// The most paths on standard input that are read ahead.
-const LINES_AHEAD: usize = 1024;
 
 /// What came of one image. A failure has already been reported.
 pub struct Outcome<T> {
@@ -62,7 +59,7 @@ impl Pictures {
         if !self.reads_lines() {
             return Ok(());
         }
-        let lines = read_lines();
+        let lines = read_paths();
         while !interrupt::requested() {
             let first = match lines.recv_timeout(BATCH_TIME) {
                 Ok(line) => line,
@@ -71,7 +68,10 @@ impl Pictures {
             };
             let mut items = Vec::new();
             for path in iter::once(first).chain(lines.try_iter().take(LINES_AHEAD)) {
-                items.extend(self.list_or_defer(&path.context("standard input")?, session));
+                match path.context("standard input") {
+                    Ok(path) => items.extend(self.list_or_defer(&path, session)),
+                    Err(error) => session.skip(error),
+                }
             }
             let items: Vec<_> = items.iter().enumerate().collect();
             self.run(&items, None, session, &work, &mut sink)?;
@@ -168,32 +168,4 @@ impl Pictures {
         });
         Outcome { index: job.index, origin, result }
     }
-}
-
-/// The paths on standard input. A thread reads them, so that waiting does not hold up Ctrl-C.
-fn read_lines() -> mpsc::Receiver<io::Result<PathBuf>> {
-    let (sender, receiver) = mpsc::sync_channel(LINES_AHEAD);
-    std::thread::spawn(move || {
-        let lines = io::stdin().lock().split(b'\n').map(|line| line.map(path_from));
-        let mut paths =
-            lines.filter(|path| !path.as_ref().is_ok_and(|path| path.as_os_str().is_empty()));
-        paths.try_for_each(|path| sender.send(path))
-    });
-    receiver
-}
-
-fn path_from(line: Vec<u8>) -> PathBuf {
-    // PowerShell starts with a byte-order mark, and Explorer copies paths in quotes.
-    let text = String::from_utf8_lossy(&line);
-    let bare = PathBuf::from(text.trim_start_matches('\u{feff}').trim().trim_matches('"'));
-    #[cfg(unix)]
-    {
-        let exact = PathBuf::from(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(
-            line.strip_suffix(b"\r").unwrap_or(&line),
-        ));
-        if exact != bare && exact.exists() {
-            return exact;
-        }
-    }
-    bare
 }

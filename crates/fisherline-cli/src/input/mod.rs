@@ -3,6 +3,7 @@
 mod batches;
 mod finder;
 mod flags;
+mod lines;
 mod masks;
 mod pictures;
 mod tables;

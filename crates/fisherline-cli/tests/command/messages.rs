@@ -12,6 +12,7 @@ fn a_failure_has_one_message_and_changes_no_file() {
     desk.put("empty/README", "");
     desk.ok("train a.csv -o t.lda");
     desk.ok("train a.csv -o b.lda --method boosted --rounds 3");
+    desk.ok("train a.csv -o p.lda --priors 1,1,2");
     let before = desk.snapshot();
     for (line, status, words) in [
         ("predict nowhere.lda test", 1, &["nowhere.lda", "no such file"][..]),
@@ -35,6 +36,8 @@ fn a_failure_has_one_message_and_changes_no_file() {
         ("train train -o no/new.lda", 1, &["no/new.lda", "no folder"]),
         ("transform t.lda nowhere.csv -o bad.csv", 1, &["nowhere.csv"]),
         ("transform m.lda broken.png -o bad.csv", 1, &["broken.png"]),
+        ("info m.lda --report a.csv", 1, &["a.csv", "not a report"]),
+        ("learn p.lda a.csv --label yew", 2, &["priors"]),
         ("learn m.lda test/ash/1.png", 2, &["1.png", "--label"]),
         ("train train -o new.lda --rounds 5", 2, &["--rounds", "boosted"]),
         ("train train -o new.lda --sheet one", 2, &["--sheet", "tables"]),
@@ -82,6 +85,14 @@ fn a_class_that_looks_misspelt_is_pointed_out_once() {
     let desk = Desk::with_tables();
     let learn = || desk.ok("learn t.lda b.csv --label Oak.").err;
     assert!(learn().contains("spelt almost alike") && learn().is_empty());
+}
+
+#[test]
+fn standard_input_that_is_no_list_of_paths_is_told_so() {
+    let desk = Desk::with_images();
+    let run = desk.feed("learn m.lda - --label ash", "test/ash/1.png\na\0b\0\nc\0\n");
+    run.complains(3, &["standard input", "one a line"]);
+    assert_eq!(desk.record("info m.lda")["samples"], 37);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 use std::path::Path;
 
 use fisherline::{Image, Samples, Shape};
@@ -23,11 +23,24 @@ pub fn read_image(path: impl AsRef<Path>) -> Result<Image<'static>> {
         let mut file = File::open(&path)?;
         let mut bytes = read_start(&mut file)?;
         // Before the rest is read, since a file that is no picture can be of any size.
-        format_of(&bytes)?;
+        check_large_file(path.as_ref(), file.metadata()?.len(), format_of(&bytes)?)?;
         file.read_to_end(&mut bytes)?;
         decode_image(&bytes)
     };
     read().at(path.as_ref())
+}
+
+/// Holds a large file to the limits before it is in memory. Small ones are not worth opening twice.
+fn check_large_file(path: &Path, length: u64, format: ImageFormat) -> Result<(), Cause> {
+    if length > limits::IMAGE_BYTES {
+        refuse!("the file is past the limit of {} GiB for an image", limits::IMAGE_BYTES >> 30);
+    } else if length > 64 << 20 {
+        let reader = ImageReader::with_format(BufReader::new(File::open(path)?), format);
+        return reader
+            .into_dimensions()
+            .map_or(Ok(()), |(width, height)| check_size(width, height));
+    }
+    Ok(())
 }
 
 /// As [`read_image`], from memory.

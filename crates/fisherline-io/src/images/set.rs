@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use fisherline::linalg::threads;
 use fisherline::{Image, Label};
 
 use super::{apply_mask, folder, manifest, read_image};
@@ -97,6 +98,11 @@ impl ImageSet {
     /// What the user should know about how the set was read. Each names the set.
     pub fn notices(&self) -> &[String] {
         &self.notices
+    }
+
+    /// Decodes every image, on all cores. It fails at the first that cannot be read.
+    pub fn load_all(&self) -> Result<Vec<Image<'static>>> {
+        threads::map(0..self.entries.len(), |index| self.load(index)).into_iter().collect()
     }
 
     /// Decodes the image of entry `index`, with its mask. Any number of threads may load at once.

@@ -161,6 +161,19 @@ fn what_cannot_be_read_is_told_why() {
     assert_refused(read_image("nowhere.png"), "nowhere.png: ");
 }
 
+#[test]
+fn a_huge_file_is_refused_from_its_header_or_its_length() {
+    let folder = Folder::new();
+    for (header, length, words) in
+        [("P5 40000 40000 255 ", 1 << 30, "250 million"), ("P5 9 9 255 ", 1 << 34, "2 GiB")]
+    {
+        // The rest of the file is a hole, which takes no room.
+        let path = folder.write("huge", header);
+        std::fs::File::options().write(true).open(&path).unwrap().set_len(length).unwrap();
+        assert_refused(read_image(path), words);
+    }
+}
+
 /// ffmpeg has a PNG decoder of its own, which serves as the reference.
 #[test]
 #[ignore = "needs FISHERLINE_DATA and ffmpeg"]

@@ -69,6 +69,7 @@ fn a_damaged_image_is_named_and_the_rest_go_on_in_order() {
     }
     folder.write("a/5.png", &plain_png(5)[..40]);
     let set = labelled(folder.path()).unwrap();
+    assert_refused(set.load_all(), "5.png");
     for index in 0..12 {
         let image = set.load(index);
         match index {
