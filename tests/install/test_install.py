@@ -8,6 +8,7 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 import venv
 import zipfile
 from pathlib import Path
@@ -18,6 +19,11 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 PIP = [sys.executable, "-m", "pip"]
+# The checkout's compiled dependencies are reused, and the rest is not optimised.
+QUICKLY = [
+    f"--config=profile.release.package.{crate.name}.opt-level=0"
+    for crate in (ROOT / "crates").iterdir()
+]
 STRIPES = {"level": (0, 1), "rising": (1, 1), "upright": (1, 0)}
 
 PYTHON_JOB = """
@@ -69,14 +75,8 @@ def check_command(command):
 
 @pytest.fixture(scope="module")
 def quick_build():
-    """An environment that reuses the checkout's dependencies and does not optimise the rest."""
-    crates = [folder.name for folder in (ROOT / "crates").iterdir()]
-    settings = [f"--config=profile.release.package.{crate}.opt-level=0" for crate in crates]
     target = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
-    yield os.environ | {
-        "CARGO_TARGET_DIR": str(target),
-        "MATURIN_PEP517_ARGS": shlex.join(settings),
-    }
+    yield os.environ | {"CARGO_TARGET_DIR": str(target), "MATURIN_PEP517_ARGS": shlex.join(QUICKLY)}
     # The native module has one file name however it was built, so the slow one must not stay.
     run("cargo", "clean", "--release", "--package", "fisherline-python", cwd=ROOT)
 
@@ -105,7 +105,9 @@ def test_the_wheel_needs_only_what_it_declares():
 
 
 def test_the_sdist(quick_build):
-    run(sys.executable, "-m", "maturin", "sdist", "--out", Path.cwd(), cwd=ROOT)
+    # With maturin's fixed date on the sources, cargo would take an earlier run's build for fresh.
+    dated = os.environ | {"SOURCE_DATE_EPOCH": str(int(time.time()))}
+    run(sys.executable, "-m", "maturin", "sdist", "--out", Path.cwd(), cwd=ROOT, env=dated)
     [sdist] = Path().glob("fisherline-*.tar.gz")
     check_source(sdist, quick_build)
 
@@ -114,8 +116,7 @@ def test_pip_from_git(quick_build):
     check_source(f"git+{ROOT.as_uri()}", quick_build)
 
 
-def test_cargo_from_git():
-    # Without the bindings, the dependencies have other features and must be compiled again.
-    options = ["--root", "cargo", "--config", "profile.release.opt-level=0"]
-    run("cargo", "install", "--locked", "--git", ROOT.as_uri(), "fisherline-cli", *options)
+def test_cargo_from_git(quick_build):
+    command = ["cargo", "install", "--locked", "--git", ROOT.as_uri(), "fisherline-cli"]
+    run(*command, "--root", "cargo", *QUICKLY, env=quick_build)
     check_command("cargo/bin/fisherline")
