@@ -10,7 +10,7 @@ use std::{env, fs};
 use fisherline::boost::{BoostedSettings, Input};
 use fisherline::detect::{DetectorSettings, ScanOptions};
 use fisherline::discriminant::Shrinkage;
-use fisherline::linalg::{Mat, MatRef, Real, threads};
+use fisherline::linalg::{Mat, MatRef, Real};
 use fisherline::{ExactSettings, Image, RobustSettings, Silent, Targets};
 use fisherline_io::{
     ImageSet, Model, ModelFile, SetOptions, Table, TableOptions, TableReader, read_image,
@@ -123,8 +123,8 @@ fn boosted(clock: Clock, job: &str, input: Input, targets: &Targets) -> Result {
 
 fn detector(clock: Clock, job: &str) -> Result {
     if job == "fit" {
-        let crops = decode(&ImageSet::unlabelled("crops")?)?;
-        let backgrounds = decode(&ImageSet::unlabelled("backgrounds")?)?;
+        let crops = ImageSet::unlabelled("crops")?.load_all()?;
+        let backgrounds = ImageSet::unlabelled("backgrounds")?.load_all()?;
         return clock.time(|| DetectorSettings::default().fit(&crops, &backgrounds, &Silent));
     }
     let Model::Detector(model) = ModelFile::load("model.lda")?.model else { Err(UNKNOWN)? };
@@ -151,11 +151,8 @@ fn read_table(path: &str) -> fisherline_io::Result<Table> {
 
 fn read_labelled(path: &str) -> fisherline_io::Result<(Vec<Image<'static>>, Targets)> {
     let set = ImageSet::labelled(path, &SetOptions::default())?;
-    Ok((decode(&set)?, set.entries().iter().filter_map(|entry| entry.label.clone()).collect()))
-}
-
-fn decode(set: &ImageSet) -> fisherline_io::Result<Vec<Image<'static>>> {
-    threads::map(0..set.entries().len(), |index| set.load(index)).into_iter().collect()
+    let targets = set.entries().iter().filter_map(|entry| entry.label.clone()).collect();
+    Ok((set.load_all()?, targets))
 }
 
 struct Clock {
