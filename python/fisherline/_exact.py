@@ -147,6 +147,15 @@ class LinearDiscriminantAnalysis(
         self.priors = self._parameters_of(json.loads(self._model.settings()))["priors"]
         return self
 
+    def settle(self) -> Self:
+        """Sum up the latest rows of a stream, which the model otherwise holds and saves as given.
+
+        Call it before you share a model that has learnt a few rows at a time. Answers change by
+        no more than rounding.
+        """
+        _native.exact_settle(self._fitted())
+        return self
+
     def predict(self, X: Any) -> Array:
         """Return the most probable label of each sample."""
         best = _native.exact_predict(self._fitted(), self._rows(X), len(self._labels))
@@ -177,7 +186,7 @@ class LinearDiscriminantAnalysis(
 
     def _rows(self, X: Any) -> Array:
         if not holds_pictures(X):
-            return self._table(X, reset=False)
+            return self._table(X.toarray() if hasattr(X, "tocsr") else X, reset=False)
         if (frame := _native.Frame.of(self._model)) is not None:
             return frame.rows(self._pictures(X, reset=False))
         return self._table(np.reshape(X, (len(X), -1)), reset=False)

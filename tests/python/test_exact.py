@@ -1,11 +1,13 @@
 """What the exact model does beyond scikit-learn's, and the input that it takes and refuses."""
 
 import copy
+import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from tables import assert_close, blobs
 
@@ -119,6 +121,20 @@ def test_a_row_has_the_same_answer_alone_and_among_others(method, dtype):
     assert_array_equal(answer(np.asfortranarray(X)), together)
     for row in (0, 1501, 2999):
         assert_array_equal(answer(X[row : row + 1])[0], together[row])
+
+
+def test_sparse_rows_are_predicted():
+    model = LDA().fit(X, y)
+    assert_array_equal(model.predict_proba(sparse.csr_array(X)), model.predict_proba(X))
+
+
+def test_a_settled_stream_holds_no_row():
+    X, y = blobs(201, 40, 3)
+    model = LDA(shrinkage="oas").fit(X[:200], y[:200]).partial_fit(X[200:], y[200:])
+    before = model.coef_
+    assert X[200].tobytes() in pickle.dumps(model)
+    assert X[200].tobytes() not in pickle.dumps(model.settle())
+    assert_close(model.coef_, before, 1e-12)
 
 
 def test_images_are_flattened():

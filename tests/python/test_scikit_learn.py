@@ -86,6 +86,13 @@ def test_the_numbers_are_theirs(data, solver, shrinkage):
         assert_close(np.abs(ours.transform(fresh)), np.abs(theirs.transform(fresh)))
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_redundant_columns_give_their_scores(dtype):
+    X, y = datasets.make_classification(3000, 120, n_informative=9, n_classes=3, random_state=0)
+    scores = LinearDiscriminantAnalysis().fit(X.astype(dtype), y).decision_function(X)
+    assert_close(scores, Theirs().fit(X, y).decision_function(X), 1e-5)
+
+
 def test_priors_and_components_are_theirs():
     X, y = datasets.load_wine(return_X_y=True)
     arguments = {"priors": [0.7, 0.2, 0.1], "n_components": 1}

@@ -4,7 +4,12 @@ use std::ops::Range;
 
 use faer::{MatMut, MatRef};
 
-use crate::Real;
+use crate::{Real, memory};
+
+/// The processor foresees a long run, but not where the next begins. So this many values at the
+/// start of a row are asked for in advance.
+const PREFETCHED_VALUES: usize = 128;
+const PREFETCHED_ROWS_AHEAD: usize = 12;
 
 /// Cuts `range` into pieces of `length`; the last may be shorter.
 pub fn ranges(range: Range<usize>, length: usize) -> impl Iterator<Item = Range<usize>> {
@@ -44,6 +49,10 @@ pub fn visit_rows<T: Real>(
     let in_place = table.col_stride() == 1;
     let stride = if in_place { 0 } else { gather(table, indices, scratch) };
     for (position, &row) in indices.iter().enumerate() {
+        let later = indices.get(position + PREFETCHED_ROWS_AHEAD);
+        if let Some(later) = later.and_then(|&later| row_slice(table, later)) {
+            memory::prefetch(&later[..width.min(PREFETCHED_VALUES)]);
+        }
         let own = row_slice(table, row);
         visit(position, own.unwrap_or_else(|| &scratch[position * stride..][..width]));
     }
@@ -53,8 +62,7 @@ pub fn visit_rows<T: Real>(
 fn gather<T: Real>(table: MatRef<T>, indices: &[usize], out: &mut Vec<T>) -> usize {
     const GROUP: usize = 8;
     assert!(indices.iter().all(|&row| row < table.nrows()));
-    // An odd number of groups keeps the rows out of each other's cache sets.
-    let stride = (table.ncols().div_ceil(GROUP) | 1) * GROUP;
+    let stride = memory::row_stride::<T>(table.ncols());
     out.resize(out.len().max(indices.len() * stride), T::default());
     for start in (0..table.ncols()).step_by(GROUP) {
         let columns: [usize; GROUP] = std::array::from_fn(|at| (start + at).min(table.ncols() - 1));

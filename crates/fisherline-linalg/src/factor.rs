@@ -10,6 +10,14 @@ use faer::linalg::triangular_solve::{
 };
 use faer::{Mat, MatMut, MatRef, Par};
 
+use crate::blocks::row_bands;
+use crate::{Write, gram_lower_into, memory, multiply_into, threads};
+
+/// From this size on, a Cholesky factorisation is shared among threads.
+const PARALLEL_SIZE: usize = 480;
+/// The columns that it then takes at a time.
+const PANEL: usize = 96;
+
 /// `matrix = vectors · diag(values) · vectorsᵀ`
 #[derive(Clone, Debug)]
 pub struct SymmetricEigen {
@@ -62,16 +70,11 @@ impl Cholesky {
     /// `None` if the matrix is not positive definite.
     #[inline(never)]
     pub fn new(mut matrix: Mat<f64>) -> Option<Self> {
-        let parameters = Default::default();
-        let scratch = cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, parameters);
-        cholesky_in_place(
-            matrix.as_mut(),
-            Default::default(),
-            Par::Seq,
-            MemStack::new(&mut MemBuffer::new(scratch)),
-            parameters,
-        )
-        .ok()?;
+        if matrix.nrows() < PARALLEL_SIZE {
+            factorise(matrix.as_mut())?;
+        } else {
+            threads::install(|| factorise_in_parallel(matrix.as_mut()))?;
+        }
         Some(Self { factor: matrix })
     }
 
@@ -96,7 +99,7 @@ impl Cholesky {
     #[inline(never)]
     pub fn inverse(&self) -> Mat<f64> {
         let size = self.factor.nrows();
-        let mut out = Mat::zeros(size, size);
+        let mut out = memory::matrix(size, size);
         let mut scratch = MemBuffer::new(inverse_scratch::<f64>(size, Par::Seq));
         inverse(out.as_mut(), self.factor.as_ref(), Par::Seq, MemStack::new(&mut scratch));
         out
@@ -107,4 +110,32 @@ impl Cholesky {
         self.solve_lower(columns.as_mut());
         self.solve_upper(columns);
     }
+}
+
+fn factorise(matrix: MatMut<f64>) -> Option<()> {
+    let parameters = Default::default();
+    let scratch = cholesky_in_place_scratch::<f64>(matrix.nrows(), Par::Seq, parameters);
+    let mut scratch = MemBuffer::new(scratch);
+    let stack = MemStack::new(&mut scratch);
+    cholesky_in_place(matrix, Default::default(), Par::Seq, stack, parameters).ok().map(drop)
+}
+
+/// Factorises a panel of columns and takes its product out of the rest, until nothing is left.
+fn factorise_in_parallel(mut matrix: MatMut<f64>) -> Option<()> {
+    while matrix.nrows() > PANEL {
+        let (mut corner, _, mut below, mut rest) = matrix.split_at_mut(PANEL, PANEL);
+        factorise(corner.as_mut())?;
+        threads::map(row_bands(below.as_mut(), PANEL), |(_, band)| {
+            solve_lower_triangular_in_place(corner.as_ref(), band.transpose_mut(), Par::Seq);
+        });
+        threads::map(row_bands(rest.as_mut().transpose_mut(), PANEL), |(columns, band)| {
+            let band = band.transpose_mut().get_mut(columns.start.., ..);
+            let (diagonal, under) = band.split_at_row_mut(columns.len());
+            let own = below.as_ref().get(columns.clone(), ..).transpose();
+            gram_lower_into(diagonal, Write::Subtract, own);
+            multiply_into(under, Write::Subtract, below.as_ref().get(columns.end.., ..), own);
+        });
+        matrix = rest;
+    }
+    factorise(matrix)
 }

@@ -1,10 +1,12 @@
 //! `Σ x·xᵀ` over any number of rows.
 
+use std::ops::Range;
+
 use faer::{Mat, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::tile::{DEPTH, Panels, ROWS, VECTORS, lanes, lanes_of};
-use crate::{Real, blocks, simd, threads};
+use crate::{Real, blocks, memory, simd, threads};
 
 /// From this width on, one block of rows is worth sharing among threads.
 const PARALLEL_WIDTH: usize = 384;
@@ -18,7 +20,8 @@ pub struct GramSum<T> {
     arch: Arch,
     panels: Panels<T>,
     /// The upper triangle in strips one tile wide, each row after row down to the diagonal.
-    strips: Vec<Vec<f64>>,
+    sums: Vec<f64>,
+    strips: Vec<Range<usize>>,
 }
 
 impl<T: Real> GramSum<T> {
@@ -29,10 +32,14 @@ impl<T: Real> GramSum<T> {
     pub fn new(width: usize) -> Self {
         let arch = simd::current();
         let strip_width = VECTORS * lanes_of::<T>(arch);
-        let strips = blocks::ranges(0..width, strip_width)
-            .map(|columns| vec![0.0; columns.end.next_multiple_of(ROWS) * strip_width])
-            .collect();
-        Self { width, arch, panels: Panels::new(), strips }
+        let mut length = 0;
+        let strip = |columns: Range<usize>| {
+            let start = length;
+            length += columns.end.next_multiple_of(ROWS) * strip_width;
+            start..length
+        };
+        let strips = blocks::ranges(0..width, strip_width).map(strip).collect();
+        Self { width, arch, panels: Panels::new(), sums: memory::zeros(length), strips }
     }
 
     /// Adds each row, multiplied by its scale if there are any.
@@ -45,13 +52,17 @@ impl<T: Real> GramSum<T> {
                 rows: rows.get(block, ..),
                 scales,
             });
-            let Self { width, arch, panels, strips } = self;
-            let add = |(index, sums): (usize, &mut Vec<f64>)| {
+            let Self { width, arch, panels, sums, strips } = self;
+            let add = |(index, sums): (usize, &mut [f64])| {
                 arch.dispatch(AddStrip { panels, width: *width, index, sums });
             };
-            let strips = strips.iter_mut().enumerate();
+            // The longest first, so that the threads end together.
+            let mut rest = &mut sums[..];
+            let strips = strips.iter().enumerate().rev().map(|(index, strip)| {
+                (index, rest.split_off_mut(strip.start..).expect("the strips fill the sums"))
+            });
             if *width >= PARALLEL_WIDTH {
-                threads::map(strips.rev(), add);
+                threads::map(strips, add);
             } else {
                 strips.for_each(add);
             }
@@ -60,18 +71,17 @@ impl<T: Real> GramSum<T> {
 
     /// Adds another sum of the same width.
     pub fn merge(mut self, other: Self) -> Self {
-        assert_eq!((self.width, self.strips.len()), (other.width, other.strips.len()));
-        for (ours, theirs) in self.strips.iter_mut().zip(&other.strips) {
-            crate::vector::add_scaled(ours, 1.0, theirs);
-        }
+        assert_eq!(self.width, other.width);
+        crate::vector::add_scaled(&mut self.sums, 1.0, &other.sums);
         self
     }
 
     /// The sum in a lower triangle, with zeros above it.
     pub fn lower(&self) -> Mat<f64> {
         let strip_width = VECTORS * lanes_of::<T>(self.arch);
-        let mut lower = Mat::zeros(self.width, self.width);
+        let mut lower = memory::matrix(self.width, self.width);
         for (rows, strip) in blocks::ranges(0..self.width, strip_width).zip(&self.strips) {
+            let strip = &self.sums[strip.clone()];
             for (column, sums) in strip.chunks_exact(strip_width).take(rows.end).enumerate() {
                 let top = rows.start.max(column);
                 lower.col_as_slice_mut(column)[top..rows.end]

@@ -9,15 +9,19 @@
 pub mod blocks;
 mod factor;
 mod gram_sum;
+pub mod lanes;
 mod linear_map;
+pub mod memory;
 mod orthonormal;
 mod product;
 mod real;
+mod scale;
 pub mod simd;
 mod symmetric;
 pub mod threads;
 mod tile;
 pub mod vector;
+mod weak;
 
 pub use factor::{Cholesky, SymmetricEigen};
 pub use faer::{Mat, MatMut, MatRef};
@@ -28,4 +32,6 @@ pub use product::{
     Write, gram, gram_lower_into, mirror_lower, multiply, multiply_in_parallel, multiply_into,
 };
 pub use real::Real;
+pub use scale::{add_to_diagonal, scale_both_sides, scale_rows};
 pub use symmetric::Symmetric;
+pub use weak::weak_directions;

@@ -1,11 +1,14 @@
 //! `(x − origin) · weights` for many rows, each to the same bits as if it came alone.
 
+use std::ops::Range;
+
 use faer::MatRef;
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::blocks::{ranges, row_slice};
+use crate::lanes::{self, LANES, Lanes};
 use crate::tile::{DEPTH, Panels, ROWS, VECTORS, lanes, lanes_of};
-use crate::{Real, simd};
+use crate::{Real, memory, simd};
 
 /// A linear map about an origin, multiplied in `A` and summed in `f64`.
 #[derive(Clone, Debug)]
@@ -47,10 +50,10 @@ impl<A: Real> LinearMap<A> {
         Self { arch, origin: rounded, offsets, outputs, weights }
     }
 
-    /// Shows `visit` the image of each row, with the row's number, in order.
+    /// Shows `visit` the images of [`LANES`] rows at a time, in order, with the rows' numbers.
     ///
     /// `visit` must be an `#[inline(always)]` closure to be vectorised.
-    pub fn apply<T: Real>(&self, rows: MatRef<T>, visit: impl FnMut(usize, &mut [f64])) {
+    pub fn apply<T: Real>(&self, rows: MatRef<T>, visit: impl FnMut(Range<usize>, &mut [Lanes])) {
         assert_eq!(rows.ncols(), self.origin.len());
         self.arch.dispatch(Apply { map: self, rows, visit });
     }
@@ -62,7 +65,9 @@ struct Apply<'a, A, T, Visit> {
     visit: Visit,
 }
 
-impl<A: Real, T: Real, Visit: FnMut(usize, &mut [f64])> WithSimd for Apply<'_, A, T, Visit> {
+impl<A: Real, T: Real, Visit: FnMut(Range<usize>, &mut [Lanes])> WithSimd
+    for Apply<'_, A, T, Visit>
+{
     type Output = ();
 
     #[inline(always)]
@@ -73,23 +78,23 @@ impl<A: Real, T: Real, Visit: FnMut(usize, &mut [f64])> WithSimd for Apply<'_, A
         // Long runs suit memory that lies by column; many outputs repay reusing their weights.
         let height = if by_column { 1008 } else { stride.clamp(8, 64).next_multiple_of(8) };
         let height = height.min(self.rows.nrows()).max(1);
-        let depth = if by_column { DEPTH } else { DEPTH + 16 }.min(origin.len());
+        let depth = memory::row_stride::<A>(DEPTH.min(origin.len()));
         let (row_step, step) = if by_column { (1, height) } else { (depth, 1) };
-        let mut centred = vec![A::default(); height * depth];
-        let mut images = vec![0.0; height * stride];
+        let mut buffers = (Vec::new(), Vec::new());
+        let centred = memory::aligned::<A>(&mut buffers.0, height * depth);
+        let images = memory::aligned::<f64>(&mut buffers.1, height * stride);
+        let mut columns = vec![Lanes::default(); *outputs];
 
         for block in ranges(0..self.rows.nrows(), height) {
-            for image in images.chunks_exact_mut(stride) {
-                for (image, &offset) in image.iter_mut().zip(offsets) {
-                    *image = offset;
-                }
-            }
+            images.fill(0.0);
             for (run, weights) in ranges(0..origin.len(), DEPTH).zip(weights) {
                 let values = self.rows.get(block.clone(), run.clone());
                 if by_column {
-                    centre_columns(values, &origin[run], &mut centred, height);
+                    centre_columns(values, &origin[run], centred, height);
                 } else {
-                    centre_rows(values, &origin[run], &mut centred, depth);
+                    let next = block.end..(block.end + height).min(self.rows.nrows());
+                    let next = self.rows.get(next, run.clone());
+                    centre_rows(values, next, &origin[run], centred, depth);
                 }
                 for panels in ranges(0..outputs.div_ceil(lanes), VECTORS) {
                     let mut row = 0;
@@ -115,16 +120,28 @@ impl<A: Real, T: Real, Visit: FnMut(usize, &mut [f64])> WithSimd for Apply<'_, A
                     tiles!(1);
                 }
             }
-            for (row, image) in block.zip(images.chunks_exact_mut(stride)) {
-                (self.visit)(row, &mut image[..*outputs]);
+            let groups = images[..block.len() * stride].chunks(LANES * stride);
+            for (rows, images) in ranges(block, LANES).zip(groups) {
+                lanes::read(images, stride, offsets, &mut columns);
+                (self.visit)(rows, &mut columns);
             }
         }
     }
 }
 
+/// Also asks for the `next` rows, which then arrive while these are multiplied.
 #[inline(always)]
-fn centre_rows<T: Real, A: Real>(values: MatRef<T>, origin: &[A], out: &mut [A], stride: usize) {
+fn centre_rows<T: Real, A: Real>(
+    values: MatRef<T>,
+    next: MatRef<T>,
+    origin: &[A],
+    out: &mut [A],
+    stride: usize,
+) {
     for (row, out) in out.chunks_exact_mut(stride).take(values.nrows()).enumerate() {
+        if row < next.nrows() {
+            memory::prefetch(row_slice(next, row).unwrap_or_default());
+        }
         let pairs = out.iter_mut().zip(origin);
         if let Some(values) = row_slice(values, row) {
             for ((out, &origin), value) in pairs.zip(values) {
@@ -163,8 +180,11 @@ mod tests {
             for level in simd::levels() {
                 let map = level.pin(|| LinearMap::new(&origin, weights.as_ref()));
                 let images = |rows: MatRef<f32>| {
-                    let mut all = Vec::new();
-                    map.apply(rows, |_, image| all.extend_from_slice(image));
+                    let mut all = vec![0.0; rows.nrows() * outputs];
+                    map.apply(rows, |rows, images| {
+                        let out = &mut all[rows.start * outputs..rows.end * outputs];
+                        lanes::write(images, out, |value| value);
+                    });
                     all
                 };
                 let together = images(rows.as_ref());

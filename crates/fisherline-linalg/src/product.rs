@@ -2,7 +2,7 @@
 
 use faer::{Accum, Mat, MatMut, MatRef};
 
-use crate::{Real, blocks, threads};
+use crate::{Real, blocks, memory, threads};
 
 /// What a product does to the matrix that receives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub fn multiply<T: Real>(left: MatRef<T>, right: MatRef<T>) -> Mat<T> {
 
 /// `left · right`, with bands of rows on separate threads if it is large.
 pub fn multiply_in_parallel(left: MatRef<f64>, right: MatRef<f64>) -> Mat<f64> {
-    let mut out = Mat::zeros(left.nrows(), right.ncols());
+    let mut out = memory::matrix(left.nrows(), right.ncols());
     let band = ((1 << 22) / (left.ncols() * right.ncols().max(4)).max(1)).max(48);
     threads::map(blocks::row_bands(out.as_mut(), band), |(rows, out)| {
         multiply_into(out, Write::Replace, left.get(rows, ..), right);
@@ -62,9 +62,12 @@ pub fn gram<T: Real>(rows: MatRef<T>) -> Mat<T> {
 
 /// Makes a square matrix symmetric by copying its lower triangle over the upper.
 pub fn mirror_lower<T: Real>(mut square: MatMut<T>) {
-    for column in 1..square.ncols() {
-        for row in 0..column {
-            square[(row, column)] = square[(column, row)];
+    // In bands, so that the cache lines of a row's values serve the next rows too.
+    for rows in blocks::ranges(0..square.nrows(), 8) {
+        for column in rows.start..square.ncols() {
+            for row in rows.start..rows.end.min(column) {
+                square[(row, column)] = square[(column, row)];
+            }
         }
     }
 }

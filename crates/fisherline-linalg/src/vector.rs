@@ -82,7 +82,7 @@ pub fn exp_from_largest(values: &mut [f64]) -> f64 {
 
 /// `exp(x)` for `x ≤ 0` to two units in the last place, without branches; 0 below 1e-307.
 #[inline(always)]
-fn exp_of_negative(x: f64) -> f64 {
+pub(crate) fn exp_of_negative(x: f64) -> f64 {
     // Adding this rounds to a whole number, and leaves it in the low bits.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
     // ln 2 in two parts, of which the first has few enough bits for exact multiples.

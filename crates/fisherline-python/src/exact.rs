@@ -22,6 +22,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(exact_update, module)?)?;
     module.add_function(wrap_pyfunction!(exact_check_complete, module)?)?;
     module.add_function(wrap_pyfunction!(exact_merge, module)?)?;
+    module.add_function(wrap_pyfunction!(exact_settle, module)?)?;
     module.add_function(wrap_pyfunction!(exact_reconfigure, module)?)?;
     module.add_function(wrap_pyfunction!(exact_set_covariance, module)?)?;
     module.add_function(wrap_pyfunction!(exact_predict, module)?)?;
@@ -121,6 +122,14 @@ fn exact_merge(py: Python, model: &Handle, other: &Handle) -> Result<()> {
             let copy = other.read().clone();
             merge(&mut model.write(), &copy)
         }
+    })
+}
+
+#[pyfunction]
+fn exact_settle(py: Python, model: &Handle) -> Result<()> {
+    py.detach(|| {
+        kind!(Exact, &mut model.write().model).settle();
+        Ok(())
     })
 }
 

@@ -57,6 +57,16 @@ impl Pooling<'_> {
             && !self.shrinkage.is_none()
     }
 
+    /// The covariance of a scatter with this `diagonal`, whose only flat columns are constant.
+    pub fn ridged(&self, diagonal: &[f64], correlation_norm: impl FnOnce() -> f64) -> Ridged {
+        let columns = Columns {
+            variances: diagonal.iter().map(|square| square / self.weight).collect(),
+            flat: diagonal.iter().map(|&square| square == 0.0).collect(),
+        };
+        let Blend { kept, ridge } = self.blend(&columns, correlation_norm);
+        Ridged { factor: kept / self.weight, ridge }
+    }
+
     /// `correlation_norm` gives `‖R‖²` of the columns that vary, and is called only for OAS.
     pub(super) fn blend(&self, columns: &Columns, correlation_norm: impl FnOnce() -> f64) -> Blend {
         let features = columns.variances.len();
@@ -78,6 +88,13 @@ impl Pooling<'_> {
         };
         Blend { kept, ridge: vec![ridge; features] }
     }
+}
+
+/// `factor · S + diag(ridge)`, for the scatter `S`.
+#[derive(Clone, Debug)]
+pub(crate) struct Ridged {
+    pub factor: f64,
+    pub ridge: Vec<f64>,
 }
 
 /// The shrunk within-class covariance `Σ`.
@@ -132,31 +149,11 @@ impl<'a> Covariance<'a> {
             .ok_or(Error::Numerical("the within-class scatter"))
     }
 
-    /// The lower triangle of `Σ⁻¹`, if `Σ` is a matrix that is regular apart from columns that
-    /// never vary at all, whose rows are zero.
-    pub fn plain_inverse(&self) -> Option<Mat<f64>> {
+    /// `Σ`, with at least a trace of the scatter in it, and the lower triangle of its inverse.
+    /// `None` unless it is a matrix that is regular apart from columns that never vary at all,
+    /// whose rows are zero.
+    pub fn plain_inverse(&self) -> Option<(Ridged, Mat<f64>)> {
         let Form::Dense(dense) = &self.0 else { return None };
         dense.plain_inverse()
     }
-}
-
-/// `diag(scales) · matrix`
-pub(super) fn scale_rows(mut matrix: Mat<f64>, scales: &[f64]) -> Mat<f64> {
-    for column in 0..matrix.ncols() {
-        let values = matrix.col_as_slice_mut(column).iter_mut();
-        values.zip(scales).for_each(|(value, scale)| *value *= scale);
-    }
-    matrix
-}
-
-/// The lower triangle of `factor · D · lower · D`, with `D = diag(scales)`.
-pub(super) fn scale_both_sides(lower: &Mat<f64>, factor: f64, scales: &[f64]) -> Mat<f64> {
-    let mut scaled = Mat::zeros(lower.nrows(), lower.ncols());
-    for (at, &own) in scales.iter().enumerate() {
-        let pairs = lower.col_as_slice(at)[at..].iter().zip(&scales[at..]);
-        for (out, (value, scale)) in scaled.col_as_slice_mut(at)[at..].iter_mut().zip(pairs) {
-            *out = (factor * own) * (value * scale);
-        }
-    }
-    scaled
 }

@@ -1,11 +1,16 @@
 //! Solving with a covariance matrix, as correlations, so that no column's unit matters.
 
-use fisherline_linalg::{Mat, MatRef, Write, mirror_lower, multiply, multiply_into};
+use fisherline_linalg::{
+    Mat, MatRef, Write, mirror_lower, multiply, multiply_into, scale_both_sides, scale_rows,
+};
 
-use super::covariance::{Blend, Columns, Pooling, scale_both_sides, scale_rows};
+use super::covariance::{Blend, Columns, Pooling, Ridged};
 use super::inverse::Inverse;
 use super::separators::{Separation, separating_directions};
 use crate::statistics::{ClassStatistics, correlation_norm};
+
+/// The least share of the scatter in a [`plain_inverse`](Dense::plain_inverse).
+const LEAST_KEPT: f64 = 1e-6;
 
 /// `Σ = factor · lower + diag(ridge)`
 #[derive(Debug)]
@@ -61,8 +66,8 @@ impl<'a> Dense<'a> {
         matrix
     }
 
-    fn correlations(&self) -> Mat<f64> {
-        let mut lower = scale_both_sides(self.lower, self.factor, &self.scales);
+    fn correlations(&self, factor: f64) -> Mat<f64> {
+        let mut lower = scale_both_sides(self.lower, factor, &self.scales);
         (0..lower.ncols()).for_each(|at| lower[(at, at)] = 1.0);
         lower
     }
@@ -75,7 +80,8 @@ impl<'a> Dense<'a> {
     pub fn solve(&self, columns: MatRef<f64>) -> Option<Mat<f64>> {
         let ridges = self.blend.ridge.iter().zip(&self.scales).filter(|(_, scale)| **scale > 0.0);
         let bound = ridges.map(|(ridge, scale)| ridge * scale * scale).fold(1.0, f64::min);
-        let (inverse, null) = Inverse::new(|| self.correlations(), self.least_eigenvalue(), bound)?;
+        let (inverse, null) =
+            Inverse::new(|| self.correlations(self.factor), self.least_eigenvalue(), bound)?;
         let standard = || scale_rows(columns.to_owned(), &self.scales);
         let mut solved = inverse.apply(standard());
 
@@ -101,12 +107,15 @@ impl<'a> Dense<'a> {
         self.pooling.effective_samples.round() >= needed as f64
     }
 
-    pub fn plain_inverse(&self) -> Option<Mat<f64>> {
+    pub fn plain_inverse(&self) -> Option<(Ridged, Mat<f64>)> {
         let is_plain = |at: usize| self.scales[at] > 0.0 || self.lower[(at, at)] == 0.0;
         if !self.separators.is_empty() || !(0..self.scales.len()).all(is_plain) {
             return None;
         }
-        let factor = Inverse::regular(self.correlations(), self.least_eigenvalue(), 0.0)?;
-        Some(scale_both_sides(&factor.inverse(), 1.0, &self.scales))
+        let factor = self.factor.max(LEAST_KEPT / self.pooling.weight);
+        let lowered = |(at, ridge)| ridge - (factor - self.factor) * self.lower[(at, at)];
+        let ridge = self.blend.ridge.iter().enumerate().map(lowered).collect();
+        let root = Inverse::regular(self.correlations(factor), self.least_eigenvalue(), 0.0)?;
+        Some((Ridged { factor, ridge }, scale_both_sides(&root.inverse(), 1.0, &self.scales)))
     }
 }

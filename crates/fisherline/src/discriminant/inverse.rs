@@ -1,15 +1,23 @@
 //! The inverse of a symmetric matrix that may be singular.
 
 use fisherline_linalg::{
-    Cholesky, Mat, SymmetricEigen, blocks, multiply_in_parallel, threads, vector,
+    Cholesky, Mat, SymmetricEigen, Write, blocks, gram_lower_into, mirror_lower, multiply,
+    multiply_in_parallel, multiply_into, threads, vector, weak_directions,
 };
 
 /// Columns that one thread solves for at a time.
 const COLUMNS_AT_A_TIME: usize = 48;
+/// A squared pivot below this hints at a null direction.
+const SMALL_PIVOT: f64 = 1e-4;
 
 #[derive(Debug)]
 pub(super) enum Inverse {
     Regular(Cholesky),
+    /// The factor of the matrix plus `null · nullᵀ`, which has the same inverse outside `null`.
+    Deflated {
+        factor: Cholesky,
+        null: Mat<f64>,
+    },
     /// The inverse is `root · rootᵀ`.
     Pseudo {
         root: Mat<f64>,
@@ -36,6 +44,9 @@ impl Inverse {
         if let Some(factor) = Self::regular(build(), least, bound) {
             return Some((Self::Regular(factor), None));
         }
+        if let Some((factor, null)) = deflate(&build, least) {
+            return Some((Self::Deflated { factor, null: null.basis.clone() }, Some(null)));
+        }
         let SymmetricEigen { values, vectors } = SymmetricEigen::new(build().as_ref())?;
         let rank = values.iter().take_while(|&&value| value > least).count();
         let root =
@@ -56,12 +67,11 @@ impl Inverse {
     /// `inverse · columns`
     pub fn apply(&self, mut columns: Mat<f64>) -> Mat<f64> {
         match self {
-            Self::Regular(factor) => {
-                let is_large = columns.nrows() >= 256;
-                let width = if is_large { COLUMNS_AT_A_TIME } else { usize::MAX };
-                let bands = blocks::row_bands(columns.as_mut().transpose_mut(), width);
-                threads::map(bands, |(_, band)| factor.solve(band.transpose_mut()));
-                columns
+            Self::Regular(factor) => solve_in_parallel(factor, columns),
+            Self::Deflated { factor, null } => {
+                let inside = multiply(null.transpose(), columns.as_ref());
+                multiply_into(columns.as_mut(), Write::Subtract, null.as_ref(), inside.as_ref());
+                solve_in_parallel(factor, columns)
             }
             Self::Pseudo { root } => {
                 let half = multiply_in_parallel(root.transpose(), columns.as_ref());
@@ -69,6 +79,36 @@ impl Inverse {
             }
         }
     }
+}
+
+fn solve_in_parallel(factor: &Cholesky, mut columns: Mat<f64>) -> Mat<f64> {
+    let width = if columns.nrows() >= 256 { COLUMNS_AT_A_TIME } else { usize::MAX };
+    let bands = blocks::row_bands(columns.as_mut().transpose_mut(), width);
+    threads::map(bands, |(_, band)| factor.solve(band.transpose_mut()));
+    columns
+}
+
+/// The null space and the factor of the matrix with it filled in, which spares finding every
+/// eigenvector. `None` unless the null directions are few and stand well apart from the others.
+fn deflate(build: impl Fn() -> Mat<f64>, least: f64) -> Option<(Cholesky, NullSpace)> {
+    let mut matrix = build();
+    let rounding = 8.0 * f64::EPSILON * matrix.diagonal().column_vector().sum();
+    let weak =
+        weak_directions(build(), rounding.max(0.01 * least), SMALL_PIVOT, matrix.nrows() / 3)?;
+    mirror_lower(matrix.as_mut());
+    let images = multiply_in_parallel(matrix.as_ref(), weak.as_ref());
+    let SymmetricEigen { values, vectors } =
+        SymmetricEigen::new(multiply(weak.transpose(), images.as_ref()).as_ref())?;
+    let first = values.iter().position(|&value| value <= least)?;
+    let basis = multiply(weak.as_ref(), vectors.get(.., first..));
+    let images = multiply(images.as_ref(), vectors.get(.., first..));
+    let has_converged = values[first..]
+        .iter()
+        .enumerate()
+        .all(|(at, &value)| (images.col(at) - basis.col(at) * value).norm_l2() <= rounding);
+    gram_lower_into(matrix.as_mut(), Write::Add, basis.transpose());
+    let factor = Inverse::regular(has_converged.then_some(matrix)?, least, 0.0)?;
+    Some((factor, NullSpace { basis, variance: values[first] }))
 }
 
 /// An estimate from above, by inverse iteration. Pivots alone can be far too large.

@@ -8,7 +8,7 @@ mod separators;
 mod wide;
 
 pub use axes::{Discriminant, LeadingAxes, leading_axes};
-pub(crate) use covariance::{Covariance, Pooling};
+pub(crate) use covariance::{Covariance, Pooling, Ridged};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;

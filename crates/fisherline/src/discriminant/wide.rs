@@ -3,9 +3,12 @@
 //! In scaled columns, `Σ = ZᵀZ + τ·I`, and `G = Z·Zᵀ` has a row and a column for each contrast.
 //! Then `Σ⁻¹ = (I − Zᵀ(G + τ·I)⁻¹Z) / τ`, and without shrinkage `Σ⁺ = Zᵀ(G⁺)²Z`.
 
-use fisherline_linalg::{GramSum, Mat, MatRef, mirror_lower, multiply_in_parallel};
+use fisherline_linalg::{
+    GramSum, Mat, MatRef, add_to_diagonal, mirror_lower, multiply_in_parallel, scale_both_sides,
+    scale_rows,
+};
 
-use super::covariance::{Blend, Columns, Pooling, scale_both_sides, scale_rows};
+use super::covariance::{Blend, Columns, Pooling};
 use super::inverse::Inverse;
 use super::separators::Separation;
 use crate::statistics::{ClassStatistics, Contrasts, Estimate, correlation_norm};
@@ -93,11 +96,8 @@ impl<'a> Wide<'a> {
     }
 
     pub fn solve(&self, columns: MatRef<f64>) -> Option<Mat<f64>> {
-        let build = || {
-            let mut gram = scale_both_sides(&self.gram, 1.0, &self.row_scales);
-            (0..gram.ncols()).for_each(|at| gram[(at, at)] += self.ridge);
-            gram
-        };
+        let build =
+            || add_to_diagonal(scale_both_sides(&self.gram, 1.0, &self.row_scales), self.ridge);
         let noise = 16.0 * f64::EPSILON * self.contrasts.features as f64;
         let least = if self.ridge > 0.0 { 0.0 } else { self.tolerance.powi(2).max(noise) };
         let (inverse, _) = Inverse::new(build, least, self.ridge)?;

@@ -1,8 +1,9 @@
 //! The latest samples of a stream, which wait outside the statistics.
 //!
 //! Adding one sample to a scatter matrix takes a pass through all of it, and solving again takes
-//! far longer. So single samples are only written down. The [tracker](super::tracker) follows
-//! them from the settled statistics, and every few hundred they are settled in one product.
+//! far longer. So single samples are only written down. When an answer is wanted, the
+//! [tracker](super::tracker) and the [running sums](super::running) follow them from the settled
+//! statistics, and every few hundred they are settled in one product.
 //!
 //! The journal is saved with the model, and when it settles depends on the updates alone. That
 //! makes every answer the same to the last bit, whenever the model was asked or saved.
@@ -18,6 +19,10 @@ use crate::{Classes, Error, Result};
 const CAPACITY: usize = 256;
 /// Larger updates are settled at once: following them would cost as much as solving again.
 const LARGEST_UPDATE: usize = 16;
+/// With shrinkage the journal is at most this share of the samples, or the ridge drifts too far.
+const LARGEST_SHARE: f64 = 1.0 / 16.0;
+/// The tracker's errors grow as the settled samples fade, so they keep this much of their weight.
+const LEAST_FADING: f64 = 0.01;
 /// With fewer features, solving again takes only microseconds.
 const LEAST_FEATURES: usize = 32;
 /// No sum of squares of such values can overflow, so settling cannot fail.
@@ -116,11 +121,7 @@ impl ExactLda {
             return false;
         }
 
-        // The tracker's errors grow as the settled samples fade.
-        let length = self.journal.len() + count;
-        if length > CAPACITY.min(self.features())
-            || self.settings.forgetting.powi(length as i32) < 0.01
-        {
+        if !self.has_room_for(self.journal.len() + count) {
             self.settle();
         }
         self.journal.values.extend(values);
@@ -131,11 +132,17 @@ impl ExactLda {
         true
     }
 
-    /// Shrinkage changes the whole diagonal with every sample, which no low-rank update follows.
+    fn has_room_for(&self, length: usize) -> bool {
+        let is_small_share = length as f64 <= LARGEST_SHARE * self.tally.effective_samples;
+        length <= CAPACITY.min(self.features())
+            && self.settings.forgetting.powi(length as i32) >= LEAST_FADING
+            && (length <= LARGEST_UPDATE || is_small_share || self.settings.shrinkage.is_none())
+    }
+
     pub(super) fn keeps_journal(&self) -> bool {
-        self.settings.shrinkage.is_none()
+        self.estimate.is_none()
             && self.features() >= LEAST_FEATURES
-            && self.settings.forgetting.powi(LARGEST_UPDATE as i32) >= 0.01
+            && self.settings.forgetting.powi(LARGEST_UPDATE as i32) >= LEAST_FADING
             && !self.settled.within().is_rows()
     }
 

@@ -19,7 +19,7 @@ struct Batch {
 }
 
 impl Tally {
-    fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         let weight = self.weight + other.weight;
         let squares = |part: &Self| {
             if part.weight > 0.0 {
@@ -266,8 +266,9 @@ impl ExactLda {
         (statistics, tally)
     }
 
-    /// Empties the journal into the statistics.
-    pub(super) fn settle(&mut self) {
+    /// Sums up the latest rows of a stream, which the model otherwise holds and saves as they
+    /// came. Answers change by no more than rounding.
+    pub fn settle(&mut self) {
         if let (Cow::Owned(statistics), tally) = self.current() {
             (self.settled, self.tally) = (statistics, tally);
             (self.journal, self.cache) = Default::default();

@@ -13,9 +13,12 @@
 //! # Ok::<(), fisherline::Error>(())
 //! ```
 
+mod bounds;
 mod journal;
 mod learn;
+mod map;
 mod predict;
+mod running;
 mod settings;
 mod solution;
 mod state;
@@ -33,8 +36,9 @@ pub use settings::{ExactSettings, Priors};
 pub use solution::Hyperplanes;
 
 use self::journal::Journal;
+use self::running::Running;
 use self::solution::Solution;
-use self::tracker::Tracker;
+use self::tracker::Tracking;
 use crate::discriminant::{Covariance, Discriminant, Pooling};
 use crate::statistics::{ClassStatistics, Estimate};
 use crate::{Classes, Result};
@@ -72,12 +76,13 @@ struct Tally {
 #[derive(Debug, Default)]
 struct Cache {
     solution: OnceLock<Arc<Solution>>,
-    tracker: Mutex<Option<Tracker>>,
+    tracking: Mutex<Tracking>,
+    running: Mutex<Option<Running>>,
 }
 
 impl Clone for Cache {
     fn clone(&self) -> Self {
-        Self { solution: self.solution.clone(), tracker: Mutex::default() }
+        Self { solution: self.solution.clone(), ..Self::default() }
     }
 }
 
@@ -188,10 +193,15 @@ impl ExactLda {
 
     fn solution(&self) -> Result<&Solution> {
         let solve = || {
-            if let Some(solution) = self.tracked_solution() {
-                return solution;
-            }
-            let (statistics, tally) = self.current();
+            let (statistics, tally) = if self.settings.shrinkage.is_none() {
+                match self.tracked_solution() {
+                    Some(solution) => return solution,
+                    None => self.current(),
+                }
+            } else {
+                let running = self.with_running(Running::statistics);
+                running.map_or_else(|| self.current(), |(sums, tally)| (Cow::Owned(sums), tally))
+            };
             let covariance = Covariance::new(&statistics, self.pooling(tally));
             Solution::solve(&statistics, &covariance, &self.settings)
         };

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use fisherline_linalg::{Mat, MatRef, vector};
 
-use super::predict::Maps;
+use super::map::Maps;
 use super::{ExactSettings, cached};
 use crate::discriminant::{Covariance, Discriminant};
 use crate::statistics::ClassStatistics;

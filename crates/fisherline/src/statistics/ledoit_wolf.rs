@@ -4,7 +4,7 @@
 //! becomes `(1 − α)·Σₖ + α·m·diag(Σₖ)`, where `m` is the mean diagonal of `R` and
 //! `α = (mean ‖z‖⁴ − ‖R‖²) / (n · ‖R − m·I‖²)`, at most 1.
 
-use fisherline_linalg::{GramSum, Mat, MatRef, Real, blocks, simd, threads, vector};
+use fisherline_linalg::{GramSum, Mat, MatRef, Real, blocks, memory, simd, threads, vector};
 
 use super::scatter::{put_triangle, take_triangle};
 use super::{Arithmetic, ClassStatistics, Scatter, Table, correlation_norm, tall};
@@ -131,7 +131,7 @@ impl<'a, T: Real> Sample<'a, T> {
         simd::dispatch(
             #[inline(always)]
             || {
-                for rows in members.chunks(64) {
+                for rows in members.chunks(GramSum::<T>::BLOCK) {
                     blocks::visit_rows(
                         table.rows,
                         rows,
@@ -192,8 +192,8 @@ impl<'a, T: Real> Sample<'a, T> {
         let is_tall = count >= features;
         let block = GramSum::<A>::BLOCK;
         let (height, width) = if is_tall { (block.min(count), features) } else { (count, block) };
-        let stride = width + 16;
-        let mut standard = vec![A::default(); height * stride];
+        let (stride, mut buffer) = (memory::row_stride::<A>(width), Vec::new());
+        let standard = memory::aligned::<A>(&mut buffer, height * stride);
         let mut sum = GramSum::new(count.min(features));
         let (mut norms, mut scratch) = (vec![0.0; count], Vec::new());
         for rows in blocks::ranges(0..count, height) {
@@ -219,7 +219,7 @@ impl<'a, T: Real> Sample<'a, T> {
                         );
                     },
                 );
-                let standard = MatRef::from_row_major_slice(&standard, height, stride);
+                let standard = MatRef::from_row_major_slice(standard, height, stride);
                 let standard = standard.get(..rows.len(), ..columns.len());
                 if is_tall {
                     sum.add(standard, Some(&roots[rows.clone()]));

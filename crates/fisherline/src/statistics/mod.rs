@@ -1,12 +1,13 @@
 //! Weighted class means and pooled scatter: all that LDA needs to know of its samples.
 
 mod ledoit_wolf;
+mod mend;
 mod scatter;
 mod table;
 mod tall;
 mod wide;
 
-use fisherline_linalg::{Mat, MatRef, Real, gram, multiply, vector};
+use fisherline_linalg::{Mat, MatRef, Real, gram, memory, multiply, vector};
 pub(crate) use ledoit_wolf::Estimate;
 pub(crate) use scatter::{Contrasts, Scatter, correlation_norm};
 pub(crate) use table::{Table, check_finite};
@@ -116,7 +117,7 @@ impl ClassStatistics {
     /// class leaves the scatter only if that is kept as rows.
     pub(crate) fn renumber(&mut self, places: &[Option<usize>], class_count: usize) {
         let mut weights = vec![0.0; class_count];
-        let mut means = Mat::zeros(self.features(), class_count);
+        let mut means = memory::matrix(self.features(), class_count);
         for (old, new) in places.iter().enumerate().filter_map(|(old, new)| Some((old, (*new)?))) {
             weights[new] = self.weights[old];
             means.col_as_slice_mut(new).copy_from_slice(self.means.col_as_slice(old));
@@ -188,7 +189,7 @@ impl ClassStatistics {
 
     /// `μₖ − origin` for each class, and zero for an empty one: features × classes.
     pub(crate) fn gaps(&self, origin: &[f64]) -> Mat<f64> {
-        let mut gaps = Mat::zeros(self.features(), self.class_count());
+        let mut gaps = memory::matrix(self.features(), self.class_count());
         for class in self.present() {
             let pairs = self.class_mean(class).iter().zip(origin);
             for (gap, (mean, origin)) in gaps.col_as_slice_mut(class).iter_mut().zip(pairs) {

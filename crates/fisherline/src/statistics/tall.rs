@@ -8,10 +8,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fisherline_linalg::{
-    Cholesky, GramSum, Mat, MatRef, Real, Write, blocks, gram_lower_into, simd, threads, vector,
+    GramSum, Mat, MatRef, Real, Write, blocks, gram_lower_into, memory, simd, threads, vector,
 };
 
-use super::{ClassStatistics, Scatter, Table};
+use super::mend::mend;
+use super::{ClassStatistics, Table};
 use crate::{Progress, Result};
 
 /// The guess at a class mean is the mean of this many of its samples.
@@ -20,8 +21,6 @@ const GUESS_SAMPLES: usize = 8;
 const LEAST_SHARE_LEFT: f64 = 1.0 / 32.0;
 /// With fewer multiplications than this, `f32` would save too little to be worth its error.
 const LEAST_SINGLE_WORK: usize = 1 << 24;
-/// `f32` products leave errors near 1e-7 in correlations, so smaller eigenvalues would suffer.
-const LEAST_SINGLE_EIGENVALUE: f64 = 1e-4;
 /// Mean squares below this come near the end of the range of `f32`.
 const LEAST_SINGLE_SQUARE: f64 = 1e-28;
 
@@ -30,7 +29,7 @@ const LEAST_SINGLE_SQUARE: f64 = 1e-28;
 pub(crate) enum Arithmetic {
     /// `f32` for large tables, which is enough for a scatter that will be shrunk.
     Native,
-    /// The same, unless columns are so nearly collinear that an inverse would show the error.
+    /// The same, but `f64` where columns are so nearly collinear that an inverse shows the error.
     Invertible,
 }
 
@@ -55,14 +54,13 @@ pub(super) fn statistics<T: Real>(
 ) -> Result<ClassStatistics> {
     let mut guess = guess_means(table);
     if arithmetic.starts_single::<T>(table.rows.nrows(), table.rows.ncols()) {
-        let pass = settled_pass::<T, T>(table, &guess, progress)?;
-        if pass.in_single_range
-            && (arithmetic == Arithmetic::Native || is_well_conditioned(&pass.statistics))
-        {
-            return Ok(pass.statistics);
-        }
-        if pass.in_single_range {
-            guess = pass.statistics.means;
+        let Pass { mut statistics, in_single_range, .. } =
+            settled_pass::<T, T>(table, &guess, progress)?;
+        if in_single_range {
+            if arithmetic == Arithmetic::Native || mend(table, &mut statistics, progress)? {
+                return Ok(statistics);
+            }
+            guess = statistics.means;
         }
     }
     Ok(settled_pass::<T, f64>(table, &guess, progress)?.statistics)
@@ -166,9 +164,8 @@ impl<A: Real> Sums<A> {
         let mut residuals = Mat::<f64>::zeros(features, table.class_count);
         let mut squares = GramSum::new(features);
         let height = rows.len().min(GramSum::<A>::BLOCK);
-        // An odd number of cache lines keeps the rows out of each other's cache sets.
-        let stride = (features.div_ceil(64 / size_of::<A>()) | 1) * 64 / size_of::<A>();
-        let mut shifted = vec![A::default(); height * stride];
+        let (stride, mut buffer) = (memory::row_stride::<A>(features), Vec::new());
+        let shifted = memory::aligned::<A>(&mut buffer, height * stride);
         let (mut indices, mut scratch) = (Vec::new(), Vec::new());
         for block in blocks::ranges(rows, GramSum::<A>::BLOCK) {
             indices.clear();
@@ -194,7 +191,7 @@ impl<A: Real> Sums<A> {
             );
             let roots: Option<Vec<f64>> = (table.weights)
                 .map(|weights| weights[block.clone()].iter().map(|one| one.sqrt()).collect());
-            let shifted = MatRef::from_row_major_slice(&shifted, height, stride);
+            let shifted = MatRef::from_row_major_slice(shifted, height, stride);
             squares.add(shifted.get(..block.len(), ..features), roots.as_deref());
             report(block.len())?;
         }
@@ -222,16 +219,4 @@ fn shift_and_add<T: Real, A: Real>(
         *shifted = A::narrow(value.widen()) - shift;
         *sum += weight * shifted.widen();
     }
-}
-
-/// Whether every eigenvalue of the correlations passes [`LEAST_SINGLE_EIGENVALUE`].
-fn is_well_conditioned(statistics: &ClassStatistics) -> bool {
-    let Scatter::Dense(within) = &statistics.within else { return false };
-    let mut lowered = within.clone();
-    for at in 0..lowered.ncols() {
-        let square = lowered[(at, at)];
-        lowered[(at, at)] =
-            if square > 0.0 { (1.0 - LEAST_SINGLE_EIGENVALUE) * square } else { 1.0 };
-    }
-    Cholesky::new(lowered).is_some()
 }

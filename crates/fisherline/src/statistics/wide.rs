@@ -1,6 +1,6 @@
 //! The statistics of a table with fewer samples than features, which never needs a square of them.
 
-use fisherline_linalg::{Mat, MatMut, Real, blocks, simd, threads};
+use fisherline_linalg::{MatMut, Real, blocks, memory, simd, threads};
 
 use super::{ClassStatistics, Contrasts, Scatter, Step, Table};
 use crate::{Progress, Result};
@@ -22,8 +22,8 @@ pub(super) fn statistics<T: Real>(
         .filter_map(|(&row, step)| step.adds_scatter().then_some(table.codes[row]))
         .collect();
 
-    let mut means = Mat::zeros(features, table.class_count);
-    let mut values = vec![0.0; classes.len() * features];
+    let mut means = memory::matrix(features, table.class_count);
+    let mut values = memory::zeros(classes.len() * features);
     let contrasts = MatMut::from_column_major_slice_mut(&mut values, features, classes.len());
     let width = ((1 << 18) / rows.len().max(1)).max(2048);
     let bands = blocks::row_bands(means.as_mut(), width).into_iter();

@@ -54,3 +54,12 @@ proptest! {
         assert_same_matrix(&(found.axes.transpose() * whitened), &Mat::identity(3, 3), 1e-10);
     }
 }
+
+#[test]
+fn cholesky_solves_on_several_threads_too() {
+    let (matrix, expected) = (positive_definite(601, 0), noise(601, 2, 1));
+    let mut solved = &matrix * &expected;
+    Cholesky::new(matrix.clone()).unwrap().solve(solved.as_mut());
+    assert_same_matrix(&solved, &expected, 1e-12);
+    assert!(Cholesky::new(linalg::add_to_diagonal(matrix, -100.0)).is_none());
+}

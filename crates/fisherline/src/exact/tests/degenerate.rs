@@ -20,13 +20,38 @@ fn a_constant_column_changes_nothing() {
     }
 }
 
+/// Null directions are found in one way among few columns, and in another among many.
 #[test]
 fn repeated_and_collinear_columns_change_nothing() {
-    let data = Data::new(300, 8, 3, 0);
-    let padded = data
-        .and_column(|row| data.rows[(row, 2)])
-        .and_column(|row| 0.3 * data.rows[(row, 0)] - 70.0 * data.rows[(row, 5)]);
-    assert_close(&padded.own_scores(Shrinkage::None), &data.own_scores(Shrinkage::None), 1e-9);
+    for features in [8, 90] {
+        let data = Data::new(4_000, features, 3, 0).weighted();
+        let padded = data
+            .and_column(|row| data.rows[(row, 2)])
+            .and_column(|_| 5.0)
+            .and_column(|row| 0.3 * data.rows[(row, 0)] - 70.0 * data.rows[(row, 5)]);
+        let expected = data.own_scores(Shrinkage::None);
+        assert_close(&padded.own_scores(Shrinkage::None), &expected, 1e-9);
+        assert_close(&padded.scores(&padded.fit_single(Shrinkage::None)), &expected, 1e-5);
+    }
+}
+
+#[test]
+fn single_precision_keeps_a_direction_of_very_little_variance() {
+    let data = Data::new(4_000, 90, 3, 0);
+    let close =
+        data.and_column(|row| data.rows[(row, 0)] + 1e-3 * data.rows[((row + 3) % 4_000, 1)]);
+    let close = close.mapped(|value, _| f64::from(value as f32));
+    let scores = close.scores(&close.fit_single(Shrinkage::None));
+    assert_close(&scores, &close.own_scores(Shrinkage::None), 1e-5);
+}
+
+#[test]
+fn a_repeated_row_of_a_wide_table_is_a_weight() {
+    let mut data = Data::new(60, 200, 3, 0);
+    let repeated = data.pick((0..60).chain([7, 30]));
+    (data.weights[7], data.weights[30]) = (2.0, 2.0);
+    let scores = data.scores(&repeated.fit(&with(Shrinkage::None)));
+    assert_close(&scores, &data.own_scores(Shrinkage::None), 1e-9);
 }
 
 #[test]
@@ -54,18 +79,23 @@ fn a_column_that_alone_separates_the_classes_decides() {
 
 #[test]
 fn so_does_a_difference_of_two_columns() {
-    let data = Data { rows: noise(300, 8, 0), ..Data::new(300, 8, 3, 0) };
-    let marked = data.and_column(|row| data.rows[(row, 0)] + 0.01 * data.labels[row] as f64);
-    let model = marked.fit(&with(Shrinkage::None));
-    assert_eq!(model.predict(marked.rows.as_ref()).unwrap(), data.labels);
+    for features in [8, 90] {
+        let data = Data { rows: noise(4_000, features, 0), ..Data::new(4_000, 1, 3, 0) };
+        let marked = data.and_column(|row| data.rows[(row, 0)] + 0.01 * data.labels[row] as f64);
+        for model in [marked.fit(&with(Shrinkage::None)), marked.fit_single(Shrinkage::None)] {
+            assert_eq!(model.predict(marked.rows.as_ref()).unwrap(), data.labels);
+        }
+    }
 }
 
 #[test]
 fn the_rounding_noise_of_columns_that_add_up_to_zero_does_not() {
-    let data = Data::new(20_000, 31, 3, 0);
-    let summed = data.and_column(|row| -data.rows.row(row).sum());
-    let model = with(Shrinkage::None).fit(summed.single().as_ref(), &data.targets(), None, &Silent);
-    assert_close(&summed.scores(&model.unwrap()), &data.own_scores(Shrinkage::None), 1e-5);
+    for (count, features) in [(20_000, 31), (4_000, 127)] {
+        let data = Data::new(count, features, 3, 0);
+        let summed = data.and_column(|row| -data.rows.row(row).sum());
+        let scores = summed.scores(&summed.fit_single(Shrinkage::None));
+        assert_close(&scores, &data.own_scores(Shrinkage::None), 1e-5);
+    }
 }
 
 #[test]
@@ -85,8 +115,7 @@ fn single_precision_near_a_million_loses_nothing() {
         let data =
             Data::new(shape.0, shape.1, 3, 0).mapped(|value, _| f64::from((value + 1e6) as f32));
         for shrinkage in UNITLESS {
-            let model = with(shrinkage).fit(data.single().as_ref(), &data.targets(), None, &Silent);
-            let scores = model.unwrap().decision(data.single().as_ref()).unwrap();
+            let scores = data.fit_single(shrinkage).decision(data.single().as_ref()).unwrap();
             let scores: Vec<f64> = scores.into_iter().map(f64::from).collect();
             assert_close(&scores, &data.own_scores(shrinkage), 1e-5);
         }

@@ -87,6 +87,11 @@ impl Data {
         settings.fit(self.rows.as_ref(), &self.targets(), Some(&self.weights), &Silent).unwrap()
     }
 
+    pub fn fit_single(&self, shrinkage: Shrinkage) -> ExactLda {
+        let rows = self.single();
+        with(shrinkage).fit(rows.as_ref(), &self.targets(), Some(&self.weights), &Silent).unwrap()
+    }
+
     pub fn teach(&self, model: &mut ExactLda, rows: Range<usize>) {
         let part = self.pick(rows);
         model.update(part.rows.as_ref(), &part.targets(), Some(&part.weights), &Silent).unwrap();
