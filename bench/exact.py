@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from common import timing
+from common import data, timing
 from common.timing import as_memory, as_ratio, as_time
 from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Theirs
@@ -24,10 +24,11 @@ class Shape(NamedTuple):
     dtype: str
     classes: int
     order: str = "C"
+    collinear: bool = False
 
     def __str__(self) -> str:
-        order = ", by column" if self.order == "F" else ""
-        return f"{self.rows:,} × {self.columns:,} {self.dtype}, {self.classes:,} classes{order}"
+        notes = ", by column" * (self.order == "F") + ", collinear" * self.collinear
+        return f"{self.rows:,} × {self.columns:,} {self.dtype}, {self.classes:,} classes{notes}"
 
     def table(self) -> tuple[NDArray, NDArray]:
         """Gaussian classes whose columns are correlated and off centre."""
@@ -37,6 +38,8 @@ class Shape(NamedTuple):
         X = normal((self.rows, self.columns))
         X += normal((self.rows, 8)) @ (0.3 * normal((8, self.columns)))
         X += (3 + 0.3 * normal((self.classes, self.columns)))[y]
+        if self.collinear:
+            X[:, -2:] = X[:, :2] - X[:, 2:4]
         return np.asarray(X, order=self.order), y
 
 
@@ -46,6 +49,7 @@ SMALL = [
     Shape(2_000, 64, "float64", 2),
     Shape(5_003, 201, "float64", 7, "F"),
     Shape(3_000, 512, "float32", 10),
+    Shape(3_000, 512, "float32", 10, collinear=True),
     Shape(30_000, 50, "float32", 1_000),
 ]
 LARGE = [
@@ -60,6 +64,11 @@ WIDE = [
     Shape(720, 16_384, "float32", 20),
     Shape(200, 100_000, "float64", 4),
 ]
+SHRINKAGES = [None, 0.1, "oas", "auto"]
+
+
+def beside(own: float, peer: float) -> str:
+    return f"{as_time(own)} ({as_ratio(peer / own)})"
 
 
 def first_prediction(model: Ours | Theirs, X: NDArray, y: NDArray) -> timing.Job:
@@ -73,50 +82,56 @@ def their_fits(shape: Shape, shrinkage: float | str | None) -> list[Theirs]:
     # scikit-learn has no OAS in one pass, so that is held against its cheapest shrinkage.
     shrinkage = 0.1 if shrinkage == "oas" else shrinkage
     is_small = shape.rows * shape.columns < 1e6
-    solvers = ["lsqr", "eigen"] + ["svd"] * (is_small and shrinkage is None)
+    solvers = ["lsqr"] + ["svd"] * (is_small and shrinkage is None)
+    solvers += ["eigen"] * (shrinkage is not None or not shape.collinear)
     return [Theirs(solver, shrinkage) for solver in solvers]
 
 
 def fits(shapes: list[Shape]) -> None:
     """``fit`` through the first prediction, with the gain over scikit-learn's fastest solver."""
-    shrinkages = [None, 0.1, "oas", "auto"]
-    names = [f"shrinkage={shrinkage!r}" for shrinkage in shrinkages]
+    names = map(repr, SHRINKAGES)
     timing.print_header(["Table", "scikit-learn", *names, "Bare product", "Distance", "Memory"])
     for shape in shapes:
         X, y = shape.table()
         tall = X if shape.rows >= shape.columns else X.T
-        ours = [first_prediction(Ours(shrinkage=shrinkage), X, y) for shrinkage in shrinkages]
+        ours = [first_prediction(Ours(shrinkage=shrinkage), X, y) for shrinkage in SHRINKAGES]
         *our_times, bare = timing.medians(*ours, partial(np.matmul, tall.T, tall))
         known: dict[str, float] = {}
         their_times = []
-        for shrinkage in shrinkages:
+        for shrinkage in SHRINKAGES:
             peers = their_fits(shape, shrinkage)
             if repr(peers) not in known:
                 jobs = [first_prediction(peer, X, y) for peer in peers]
                 known[repr(peers)] = min(timing.medians(*jobs, rounds=5, budget=1.0))
             their_times.append(known[repr(peers)])
-        gains = [
-            f"{as_time(own)} ({as_ratio(peer / own)})"
-            for own, peer in zip(our_times, their_times, strict=True)
-        ]
+        gains = map(beside, our_times, their_times)
         memory = timing.peak_memory(first_prediction(Ours(shrinkage="oas"), X, y))
         limit = [as_time(bare), as_ratio(our_times[0] / bare), as_memory(memory)]
         timing.print_row([shape, as_time(their_times[0]), *gains, *limit])
+
+
+def coil() -> None:
+    """The same on real wide data: every other view of COIL-20, as ``uint8`` rows."""
+    (images, y), _ = data.halves(*data.class_folders("coil20"))
+    X = images.reshape(len(images), -1)
+    models = [Theirs(), *(Ours(shrinkage=shrinkage) for shrinkage in SHRINKAGES)]
+    peer, *own = timing.medians(*(first_prediction(model, X, y) for model in models))
+    timing.print_header(["Table", "scikit-learn", *map(repr, SHRINKAGES)])
+    timing.print_row(["COIL-20", as_time(peer), *(beside(one, peer) for one in own)])
 
 
 def answers() -> None:
     """Predictions and coordinates of one row and of a whole table."""
     methods = ["predict", "predict_proba", "transform"]
     timing.print_header(["Table", "predict, one row", *methods])
-    for shape in [*SMALL[::2], SMALL[-1], *LARGE, WIDE[1]]:
+    for shape in [SMALL[0], SMALL[2], SMALL[4], SMALL[-1], *LARGE, WIDE[1]]:
         X, y = shape.table()
         some = slice(max(4 * shape.columns, 4 * shape.classes))
         ours, theirs = (kind().fit(X[some], y[some]) for kind in (Ours, Theirs))
         cells = []
         for method, rows in [("predict", X[:1].copy()), *((method, X) for method in methods)]:
             jobs = [partial(getattr(model, method), rows) for model in (ours, theirs)]
-            own, peer = timing.medians(*jobs, rounds=5, budget=0.5)
-            cells.append(f"{as_time(own)} ({as_ratio(peer / own)})")
+            cells.append(beside(*timing.medians(*jobs, rounds=5, budget=0.5)))
         timing.print_row([shape, *cells])
 
 
@@ -144,26 +159,27 @@ class Resolved:
         return (X @ weights + intercepts).argmax(axis=1)
 
 
-def follow(model: Ours | Resolved, X: NDArray, y: NDArray) -> None:
-    for row in range(len(X)):
-        model.partial_fit(X[row : row + 1], y[row : row + 1]).predict(X[row : row + 1])
+def follow(model: Ours | Resolved, method: str, X: NDArray, y: NDArray) -> None:
+    """Teaches a copy each sample, and asks it about the next."""
+    model = copy.deepcopy(model)
+    for row in range(1, len(X)):
+        model.partial_fit(X[row - 1 : row], y[row - 1 : row])
+        getattr(model, method)(X[row : row + 1])
 
 
 def streams() -> None:
-    """Update-then-predict on each 512-dimensional sample, after 5,000 of them; and a merge."""
-    timing.print_header(["Classes", "Shrinkage", "fisherline", "NumPy", "Gain"], text_columns=2)
+    """Update-then-predict on each 512-dimensional sample, after 5,000 of them."""
+    timing.print_header(["Classes", "Shrinkage", "NumPy", "predict", "predict_proba"], 2)
     for classes, shrinkage in itertools.product([10, 100], [None, 1e-4, 0.1, "oas"]):
-        X, y = Shape(6_024, 512, "float32", classes).table()
+        X, y = Shape(6_025, 512, "float32", classes).table()
         ours = Ours(shrinkage=shrinkage).fit(X[:5000], y[:5000])
         theirs = Resolved(X[:5000], y[:5000], 0.1 if shrinkage == "oas" else shrinkage or 0.0)
-        own, peer = timing.medians(
-            lambda ours=ours, X=X, y=y: follow(copy.deepcopy(ours), X[5000:], y[5000:]),
-            partial(follow, theirs, X[-32:], y[-32:]),
-            rounds=5,
-            budget=1.0,
-        )
-        own, peer = own / 1024, peer / 32
-        timing.print_row([classes, shrinkage, as_time(own), as_time(peer), as_ratio(peer / own)])
+        runs = [(theirs, "predict", 64), (ours, "predict", 1024), (ours, "predict_proba", 512)]
+        jobs = [
+            partial(follow, model, method, X[-n - 1 :], y[-n - 1 :]) for model, method, n in runs
+        ]
+        peer, *own = np.divide(timing.medians(*jobs, rounds=5, budget=1.0), [n for *_, n in runs])
+        timing.print_row([classes, shrinkage, as_time(peer), *(beside(one, peer) for one in own)])
 
 
 def merges() -> None:
@@ -214,6 +230,7 @@ PARTS = {
     "small": partial(fits, SMALL),
     "large": partial(fits, LARGE),
     "wide": partial(fits, WIDE),
+    "coil": coil,
     "answers": answers,
     "streams": streams,
     "merges": merges,
