@@ -1,7 +1,7 @@
 """Times the ``fisherline`` command on PATH beside the same job in Python.
 
 The command's times run from its start to its exit. The peers run in this process, so theirs leave
-out starting Python and importing.
+out starting Python and importing, which the first row shows.
 
 Usage: ``python bench/command_line.py [tables] [folders] [images]``
 """
@@ -133,8 +133,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         if "tables" in parts:
             timing.print_header([*columns, "pandas and scikit-learn", "Ratio"])
-            compare("Start and exit", "--version")
-            for shape in [(900, 11), (300_000, 27), (11_000, 400)]:
+            imports = "import pandas, sklearn.discriminant_analysis"
+            compare("Start and exit", "--version", timing.command(sys.executable, "-c", imports))
+            for shape in [(900, 11), (20_000, 37), (300_000, 27), (11_000, 400)]:
                 tables(*shape)
         if "folders" in parts:
             timing.print_header([*columns, "Decoding alone", "Ratio"])

@@ -110,6 +110,18 @@ impl Answers {
     }
 }
 
+impl From<Answer<'_>> for Answers {
+    fn from(Answer { class, probabilities, coordinates, doubt }: Answer) -> Self {
+        Self {
+            count: 1,
+            classes: vec![class],
+            probabilities: probabilities.to_vec(),
+            coordinates: coordinates.to_vec(),
+            doubts: doubt.into_iter().collect(),
+        }
+    }
+}
+
 impl FromIterator<Recognition> for Answers {
     fn from_iter<I: IntoIterator<Item = Recognition>>(recognitions: I) -> Self {
         let mut answers = Self::default();

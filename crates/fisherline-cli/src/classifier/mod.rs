@@ -2,9 +2,10 @@
 
 mod answers;
 mod convert;
+mod inputs;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::slice;
 
 use anyhow::{Context, Result, bail};
@@ -18,10 +19,7 @@ pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
 
 use crate::destination::lock_model;
-use crate::input::{Origin, chunks, open_table};
 use crate::session::Session;
-
-const PROBABILITIES_AT_ONCE: usize = 1 << 20;
 
 /// A model file that holds anything but a detector.
 pub struct Classifier {
@@ -99,13 +97,6 @@ impl Classifier {
         }
     }
 
-    /// Says, once, that an image does not fill the model's frame.
-    pub fn note_padding(&self, origin: &Origin, image: &Image, session: &Session) {
-        if let Some(frame) = self.frame() {
-            origin.note_padding(frame, image, session);
-        }
-    }
-
     /// Points out two classes that may be one misspelt, unless both were `known` before.
     pub fn note_lookalikes(&self, known: &[Label], session: &Session) {
         let is_filler = |letter: &char| letter.is_whitespace() || "_.".contains(*letter);
@@ -127,12 +118,9 @@ impl Classifier {
         }
     }
 
-    pub fn answer_image(&self, image: &Image, wanted: Wanted) -> Result<Answers> {
-        self.answer_images(slice::from_ref(image), wanted)
-    }
-
     pub fn answer_images(&self, images: &[Image], wanted: Wanted) -> Result<Answers> {
         match (&self.file.model, &self.file.frame) {
+            _ if images.is_empty() => Ok(Answers::default()),
             (Model::Robust(model), _) => {
                 Ok(model.recognise_all(images, &Silent)?.into_iter().collect())
             }
@@ -152,49 +140,6 @@ impl Classifier {
             Model::Boosted(model) => boosted_answers(model, rows.into(), rows.nrows(), wanted),
             _ => self.answer_images(&strips(rows)?, wanted),
         }
-    }
-
-    /// As [`answer_rows`](Self::answer_rows), in parts whose size does not grow with the classes.
-    pub fn answer_in_parts(
-        &self,
-        rows: MatRef<f64>,
-        wanted: Wanted,
-    ) -> impl Iterator<Item = Result<Answers>> {
-        let (count, step) =
-            (rows.nrows(), (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1));
-        (0..count).step_by(step).map(move |start| {
-            self.answer_rows(rows.subrows(start, step.min(count - start)), wanted)
-        })
-    }
-
-    /// Gives `sink` each table's name, the number of a row from 1, and the answers from that row
-    /// on. A table that fails is named, and the rest go on.
-    pub fn answer_tables(
-        &self,
-        paths: &[PathBuf],
-        options: TableOptions,
-        wanted: Wanted,
-        session: &Session,
-        mut sink: impl FnMut(&str, usize, &Answers) -> Result<()>,
-    ) -> Result<()> {
-        let options = self.matched(options);
-        for path in paths {
-            let (name, mut first) = (path.display().to_string(), 1);
-            let reader = open_table(path, &options, session).map_err(|error| session.skip(error));
-            'table: for table in reader.into_iter().flat_map(|reader| chunks(reader, session)) {
-                let Ok(table) = table.map_err(|error| session.skip(error)) else { break };
-                for answers in self.answer_in_parts(table.rows(), wanted) {
-                    let answers = answers.with_context(|| name.clone());
-                    let Ok(answers) = answers.map_err(|error| session.skip(error)) else {
-                        break 'table;
-                    };
-                    session.used(answers.len());
-                    sink(&name, first, &answers)?;
-                    first += answers.len();
-                }
-            }
-        }
-        Ok(())
     }
 
     /// Returns the share of the image that a robust model set aside.

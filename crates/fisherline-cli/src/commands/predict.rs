@@ -12,7 +12,7 @@ use super::detect::{BOX_FIELDS, box_cells};
 use crate::classifier::{Answer, Answers, Classifier, RejectionFlag, Wanted};
 use crate::destination::Gallery;
 use crate::draw::{AMBER, Area, Canvas, GREEN};
-use crate::input::{InputFlags, Labelling};
+use crate::input::{InputFlags, Labelling, Origin};
 use crate::output::{Cell, PictureRecords, Records};
 use crate::session::Session;
 
@@ -82,12 +82,18 @@ impl<'a> Verdicts<'a> {
         }
     }
 
-    fn draw(&self, image: &Image, objects: &[(Option<Detection>, Answers)]) -> Vec<u8> {
+    fn cells(&self, answer: &Answer) -> Vec<Cell<'a>> {
+        let mut cells = Vec::new();
+        self.push_cells(answer, &mut cells);
+        cells
+    }
+
+    fn draw(&self, image: &Image, found: &[Detection], answers: &Answers) -> Vec<u8> {
         let mut canvas = Canvas::from_image(image);
-        for (found, answers) in objects.iter().rev() {
-            let label = self.label(&answers.get(0));
+        for (object, found) in found.iter().enumerate().rev() {
+            let label = self.label(&answers.get(object));
             let colour = if label == Cell::Unknown { AMBER } else { GREEN };
-            found.iter().for_each(|found| canvas.mark(Area::of(found), &label.to_string(), colour));
+            canvas.mark(Area::of(found), &label.to_string(), colour);
         }
         encode_png(&canvas.into_image())
     }
@@ -102,6 +108,7 @@ impl Predict {
             all_probabilities: self.probabilities,
         };
         match classifier.frame() {
+            Some(_) if self.input.finder.detector.is_some() => self.on_scenes(&verdicts, session),
             Some(_) => self.on_pictures(&verdicts, session),
             None => self.on_tables(&verdicts, session),
         }
@@ -110,52 +117,52 @@ impl Predict {
     fn on_pictures(&self, verdicts: &Verdicts, session: &Session) -> Result<()> {
         let classifier = verdicts.classifier;
         let (pictures, finder) =
+            self.input.open_pictures(&self.inputs, Labelling::NoneByBox, session)?;
+        let mut records = PictureRecords::new(session, &pictures, verdicts.fields(), false);
+        records.reserve_labels(classifier.classes());
+        classifier.answer_pictures(&pictures, &finder, Wanted::CLASSES, session, |batch| {
+            records.print(batch, |_, answers| Ok(vec![verdicts.cells(&answers.get(0))]))
+        })
+    }
+
+    /// Names every object that the detector finds.
+    fn on_scenes(&self, verdicts: &Verdicts, session: &Session) -> Result<()> {
+        let classifier = verdicts.classifier;
+        let (pictures, finder) =
             self.input.open_pictures(&self.inputs, Labelling::None, session)?;
         let mut gallery =
             self.draw.as_deref().map(|folder| Gallery::new(folder, &pictures)).transpose()?;
         let mut fields = verdicts.fields();
-        fields.extend(BOX_FIELDS.iter().filter(|_| finder.is_active()).map(ToString::to_string));
+        fields.extend(BOX_FIELDS.map(String::from));
         let fields_before_drawing = fields.len();
         fields.extend(gallery.as_ref().map(|_| "drawing".to_owned()));
         let mut records = PictureRecords::new(session, &pictures, fields, gallery.is_some());
         records.reserve_labels(classifier.classes());
-        pictures.process(
-            "predicting",
-            session,
-            |origin, image| {
-                let answer = |image: &Image| classifier.answer_image(image, Wanted::CLASSES);
-                let objects: Vec<_> = match finder.detect(&image)? {
-                    Some(found) => (found.into_iter())
-                        .map(|found| Ok((Some(found), answer(&found.rectangle().crop(&image)?)?)))
-                        .collect::<Result<_>>()?,
-                    None => {
-                        classifier.note_padding(origin, &image, session);
-                        vec![(None, answer(&image)?)]
-                    }
-                };
-                Ok((self.draw.is_some().then(|| verdicts.draw(&image, &objects)), objects))
-            },
-            |batch| {
-                records.print(batch, |origin, (drawing, objects)| {
-                    let record = |(found, answers): &(Option<Detection>, Answers)| {
-                        let mut cells = Vec::new();
-                        verdicts.push_cells(&answers.get(0), &mut cells);
-                        cells.extend(found.iter().flat_map(box_cells));
-                        cells
-                    };
-                    let mut rows: Vec<_> = objects.iter().map(record).collect();
-                    if rows.is_empty() {
-                        rows.push(vec![Cell::Nothing, Cell::Share(f64::NAN)]);
-                    }
-                    let drawing = Gallery::write_drawing(&mut gallery, origin, drawing)?;
-                    for row in &mut rows {
-                        row.resize(fields_before_drawing, Cell::Absent);
-                        row.extend(drawing.clone());
-                    }
-                    Ok(rows)
-                })
-            },
-        )
+
+        let name_objects = |_: &Origin, image: Image<'static>| {
+            let found = finder.detect(&image)?.unwrap_or_default();
+            let crops = found.iter().map(|found| found.rectangle().crop(&image));
+            let answers = classifier
+                .answer_images(&crops.collect::<Result<Vec<_>, _>>()?, Wanted::CLASSES)?;
+            let drawing = self.draw.is_some().then(|| verdicts.draw(&image, &found, &answers));
+            Ok((found, answers, drawing))
+        };
+        pictures.process("recognising", session, name_objects, |batch| {
+            records.print(batch, |origin, (found, answers, drawing)| {
+                let record =
+                    |(found, answer)| [verdicts.cells(&answer), box_cells(found).into()].concat();
+                let mut rows: Vec<_> = found.iter().zip(answers.iter()).map(record).collect();
+                if rows.is_empty() {
+                    rows.push(vec![Cell::Nothing, Cell::Share(f64::NAN)]);
+                }
+                let drawing = Gallery::write_drawing(&mut gallery, origin, drawing)?;
+                for row in &mut rows {
+                    row.resize(fields_before_drawing, Cell::Absent);
+                    row.extend(drawing.clone());
+                }
+                Ok(rows)
+            })
+        })
     }
 
     fn on_tables(&self, verdicts: &Verdicts, session: &Session) -> Result<()> {

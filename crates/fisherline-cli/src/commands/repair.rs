@@ -53,7 +53,7 @@ impl Repair {
             "repairing",
             session,
             |origin, image| {
-                classifier.note_padding(origin, &image, session);
+                origin.note_padding(model.frame(), &image, session);
                 let restored = model.restore(&image)?;
                 let levels: Vec<u8> =
                     restored.mask.iter().map(|&lost| 255 * u8::from(lost)).collect();

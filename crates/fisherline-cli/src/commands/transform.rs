@@ -49,7 +49,7 @@ struct Job<'a> {
 impl Transform {
     pub fn run(self, session: &Session) -> Result<()> {
         let classifier = Classifier::load(&self.model)?;
-        let open = |_| self.input.open_pictures(&self.inputs, Labelling::None, session);
+        let open = |_| self.input.open_pictures(&self.inputs, Labelling::NoneByBox, session);
         let pictures = classifier.frame().map(open).transpose()?;
         let job = Job { command: &self, classifier, pictures, session };
         let Some(path) = &self.output else {
@@ -89,22 +89,13 @@ impl Job<'_> {
                 },
             );
         };
-        pictures.process(
-            "transforming",
-            session,
-            |origin, image| {
-                let image = finder.subject(origin, image, session)?;
-                classifier.note_padding(origin, &image, session);
-                classifier.answer_image(&image, Wanted::COORDINATES)
-            },
-            |batch| {
-                let batch: Vec<_> = successes(batch).collect();
-                let points = batch.iter().map(|(_, origin, answers)| {
-                    (origin.name.as_str(), origin.frame, answers.get(0).coordinates)
-                });
-                sink(&points.collect::<Vec<_>>())
-            },
-        )
+        classifier.answer_pictures(pictures, finder, Wanted::COORDINATES, session, |batch| {
+            let batch: Vec<_> = successes(batch).collect();
+            let points = batch.iter().map(|(_, origin, answers)| {
+                (origin.name.as_str(), origin.frame, answers.get(0).coordinates)
+            });
+            sink(&points.collect::<Vec<_>>())
+        })
     }
 
     fn write_records(

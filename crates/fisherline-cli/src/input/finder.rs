@@ -72,10 +72,6 @@ impl Finder {
         }
     }
 
-    pub fn is_active(&self) -> bool {
-        self.0.is_some()
-    }
-
     /// The objects in a photograph, best first; `None` without a detector.
     pub fn detect(&self, image: &Image) -> Result<Option<Vec<Detection>>> {
         Ok(self.0.as_ref().map(|(detector, scan)| detector.detect(image, scan)).transpose()?)

@@ -76,6 +76,8 @@ pub(super) struct Item {
 /// Where labels come from.
 pub enum Labelling {
     None,
+    /// None, but in a table of boxes each box counts as an image, as it does when it has a label.
+    NoneByBox,
     /// Every image has this one.
     Given(Label),
     /// From folder names, file names or a column.

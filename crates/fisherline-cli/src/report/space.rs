@@ -127,10 +127,10 @@ impl Cloud<'_> {
         // Each class is named at its middle, unless another name is in the way.
         let mut taken: Vec<(f64, f64, f64)> = Vec::new();
         let mut fits = |class: usize, (x, y): (f64, f64)| {
-            let reach = 0.012 * (self.name(class).chars().count().min(14) + 1) as f64;
+            let reach = 0.015 * (self.name(class).chars().count().min(14) + 1) as f64;
             let (x, y) = (chart.x.place(x), chart.y.place(y));
             let is_clear = |other: &(f64, f64, f64)| {
-                (other.0 - x).abs() > reach + other.2 || (other.1 - y).abs() > 0.07
+                (other.0 - x).abs() > reach + other.2 || (other.1 - y).abs() > 0.08
             };
             let fits = taken.len() < 2 * MOST_IN_LEGEND && taken.iter().all(is_clear);
             taken.extend(fits.then_some((x, y, reach)));

@@ -6,7 +6,7 @@ mod lessons;
 mod parse;
 mod recipe;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use fisherline::preprocess::shrink;
 use fisherline::{Image, Targets};
 use fisherline_io::TableReader;
@@ -75,8 +75,10 @@ pub fn train_on_pictures(
         first_batch(&targets, if recipe.streams() { FIRST_BATCH } else { usize::MAX });
     let album = Album::load(pictures, &first, finder, recipe, session)?;
     let mut classifier = recipe.fit_images(&album.images, &album.targets, session)?;
+    let frame =
+        classifier.frame().context("images one pixel high are rows; give them as a table")?;
     for (&index, image) in album.indices.iter().zip(&album.images) {
-        classifier.note_padding(pictures.origin(index), image, session);
+        pictures.origin(index).note_padding(frame, image, session);
     }
     let fitted = album.images.len();
     drop(album);

@@ -19,6 +19,14 @@ fn the_detector_finds_the_toys_and_the_recogniser_names_them() {
 }
 
 #[test]
+fn every_box_of_a_table_is_an_image_of_its_own() {
+    let desk = Desk::with_demo();
+    for command in ["predict", "transform"] {
+        assert_eq!(desk.records(&format!("{command} photos.lda scenes.csv")).len(), 32);
+    }
+}
+
+#[test]
 fn sizes_and_false_alarms_limit_the_boxes_that_are_drawn() {
     let desk = Desk::with_demo();
     let boxes = desk.records("detect finder.lda scenes/2.png --draw out");

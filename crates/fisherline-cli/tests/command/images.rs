@@ -30,6 +30,12 @@ fn every_method_learns_image_folders() {
             (&json!(12), &json!(1.0)),
             "{method}"
         );
+        let run = desk.run("predict m.lda test/oak/1.png gone.png test/ash/1.png --format json");
+        let answers = run.complains(3, &["gone.png"]).records();
+        assert!(
+            answers[0]["input"] == "test/oak/1.png" && answers[1]["label"] == "ash",
+            "{method}"
+        );
         assert!(desk.record("transform m.lda test/elm/1.png")["ld1"].is_f64());
         assert_eq!(desk.record("info m.lda")["images"], "32×32 grey");
     }

@@ -1,19 +1,21 @@
 //! Images as the rows of a table, for an exact model that has a [`frame`](crate::ModelFile::frame).
 
 use fisherline::Image;
+use fisherline::linalg::threads;
 use fisherline::preprocess::Frame;
 
 /// Brings each image to `frame` and flattens it as NumPy would, with levels from 0 to 255.
 pub fn image_rows(frame: &Frame, images: &[Image]) -> fisherline::Result<Vec<f32>> {
     let shape = frame.shape();
-    let mut values = Vec::with_capacity(images.len() * shape.samples());
-    for image in images {
+    let mut values = vec![0.0; images.len() * shape.samples()];
+    let filled = threads::map(values.chunks_mut(shape.samples()).zip(images), |(row, image)| {
         let planes = frame.prepare(image)?.values;
-        let place = |value| value % shape.channels * shape.pixels() + value / shape.channels;
-        match shape.channels {
-            1 => values.extend(planes.iter().map(|value| 255.0 * value)),
-            _ => values.extend((0..shape.samples()).map(|value| 255.0 * planes[place(value)])),
+        for (channel, plane) in planes.chunks(shape.pixels()).enumerate() {
+            for (pixel, value) in row.chunks_exact_mut(shape.channels).zip(plane) {
+                pixel[channel] = 255.0 * value;
+            }
         }
-    }
-    Ok(values)
+        Ok(())
+    });
+    filled.into_iter().collect::<fisherline::Result<()>>().map(|()| values)
 }

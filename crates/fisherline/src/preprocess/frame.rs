@@ -106,20 +106,31 @@ impl Frame {
         Ok(planes(image, self.levels.white(image)?, self.shape.channels))
     }
 
-    /// Brings an image to this frame.
-    pub fn prepare(&self, image: &Image) -> Result<Prepared> {
-        let shape = image.shape();
-        let (from, to) = ((shape.width, shape.height), self.fitted_size(shape));
-        let whole = (self.shape.width, self.shape.height);
-        let is_row = shape.height == 1 && shape.channels == 1;
-        if from != whole && (is_row || self.shape.height == 1) {
+    /// Fails if [`prepare`](Self::prepare) would, without its work.
+    pub fn check(&self, image: &Image) -> Result<()> {
+        self.check_shape(image.shape())?;
+        self.levels.white(image).map(drop)
+    }
+
+    /// Rows of features are never resized.
+    fn check_shape(&self, shape: Shape) -> Result<()> {
+        let has_row = (shape.height == 1 && shape.channels == 1) || self.shape.height == 1;
+        if has_row && (shape.width, shape.height) != (self.shape.width, self.shape.height) {
             return Err(Error::Input(format!(
                 "the input is {}, but the model learnt from {}",
                 describe(shape),
                 describe(self.shape)
             )));
         }
+        Ok(())
+    }
 
+    /// Brings an image to this frame.
+    pub fn prepare(&self, image: &Image) -> Result<Prepared> {
+        let shape = image.shape();
+        self.check_shape(shape)?;
+        let (from, to) = ((shape.width, shape.height), self.fitted_size(shape));
+        let whole = (self.shape.width, self.shape.height);
         if from == whole {
             let missing = image.missing().map(<[bool]>::to_vec);
             return Ok(Prepared { values: self.planes(image)?, missing });

@@ -108,7 +108,8 @@ fn resized_planes<T: Copy + Into<f32>>(
             }
         }
     }
-    planes.chunks(to.1 * width).flat_map(|plane| resample(plane, (width, to.1), to)).collect()
+    // The planes lie one below another, and only their width is left to change.
+    resample(&planes, (width, channels * to.1), (to.0, channels * to.1))
 }
 
 #[cfg(test)]

@@ -38,22 +38,13 @@ impl Eval {
         let (pictures, finder) =
             self.input.open_pictures(&[data.to_owned()], labelling, session)?;
         self.report.check(self.named_files().chain(pictures.files()))?;
-        pictures.process(
-            "testing",
-            session,
-            |origin, image| {
-                let image = finder.subject(origin, image, session)?;
-                classifier.note_padding(origin, &image, session);
-                classifier.answer_image(&image, wanted)
-            },
-            |batch| {
-                for (index, origin, answers) in successes(batch) {
-                    let truth = tally.number_of(origin.label());
-                    tally.add(index, truth, &answers.get(0));
-                }
-                Ok(())
-            },
-        )?;
+        classifier.answer_pictures(&pictures, &finder, wanted, session, |batch| {
+            for (index, origin, answers) in successes(batch) {
+                let truth = tally.number_of(origin.label());
+                tally.add(index, truth, &answers.get(0));
+            }
+            Ok(())
+        })?;
         session.require_results()?;
         let name = &|index| pictures.origin(index).name.clone();
         let image = &|index| {
