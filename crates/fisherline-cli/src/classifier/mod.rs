@@ -73,9 +73,11 @@ impl Classifier {
         column_count(&self.file)
     }
 
-    /// Fails if settings that could be checked only against all the data do not suit it.
-    pub fn check_complete(&self) -> Result<()> {
-        if let Model::Exact(model) = &self.file.model {
+    /// Ends a stream of lessons, so that its last rows are not saved as they came. Fails if the
+    /// priors do not suit the classes that there are now.
+    pub fn settle(&mut self) -> Result<()> {
+        if let Model::Exact(model) = &mut self.file.model {
+            model.settle();
             model.priors()?;
         }
         Ok(())

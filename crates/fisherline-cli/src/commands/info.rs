@@ -97,6 +97,7 @@ pub fn facts(file: &ModelFile) -> Summary<'static> {
         }
         Model::Exact(model) => {
             summary.add("samples", model.samples() as usize);
+            summary.add("rows_held", Some(model.rows_held()).filter(|&rows| rows > 0));
             summary.add("shrinkage_intensity", model.shrinkage_intensity().ok().map(Cell::Number));
             add_settings(&mut summary, model.settings());
         }

@@ -72,7 +72,7 @@ impl Learn {
             }
             return Err(session.nothing_usable());
         }
-        classifier.check_complete()?;
+        classifier.settle()?;
         lock.save(&classifier.file)?;
         classifier.note_lookalikes(&classes_before, session);
         let amount = counted(taught.samples, noun);

@@ -5,7 +5,7 @@ use std::slice;
 
 use anyhow::Result;
 use clap::Args;
-use fisherline_io::ModelFile;
+use fisherline_io::{Model, ModelFile};
 
 use crate::destination::{check_model, lock_model};
 use crate::input::{InputFlags, LabelFlags, open_table};
@@ -94,12 +94,15 @@ impl Train {
             }
         };
         // Only the mathematics does not know which file it is working on.
-        let (classifier, samples) =
+        let (mut classifier, samples) =
             trained.map_err(|error| match error.is::<fisherline::Error>() {
                 true => error.context(self.data.display().to_string()),
                 false => error,
             })?;
-        classifier.check_complete()?;
+        classifier.settle()?;
+        if let Model::Exact(model) = &classifier.file.model {
+            model.check_complete()?;
+        }
         if classifier.classes().len() == 1 {
             session.notice("there is only one class so far; `learn` adds more");
         }

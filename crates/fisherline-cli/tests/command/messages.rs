@@ -37,6 +37,7 @@ fn a_failure_has_one_message_and_changes_no_file() {
         ("transform t.lda nowhere.csv -o bad.csv", 1, &["nowhere.csv"]),
         ("transform m.lda broken.png -o bad.csv", 1, &["broken.png"]),
         ("info m.lda --report a.csv", 1, &["a.csv", "not a report"]),
+        ("train a.csv -o new.lda --components 3", 2, &["--components"]),
         ("learn p.lda a.csv --label yew", 2, &["priors"]),
         ("learn m.lda test/ash/1.png", 2, &["1.png", "--label"]),
         ("train train -o new.lda --rounds 5", 2, &["--rounds", "boosted"]),
