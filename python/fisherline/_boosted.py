@@ -179,7 +179,7 @@ class BoostedLDA(Classifier):
         return map(self._by_class, _native.Stages(model, self._samples(X), as_probabilities))
 
     def _best(self, votes: Array) -> Array:
-        return self.classes_.take(votes.argmax(axis=1))
+        return np.asarray(self.classes_[votes.argmax(axis=1)])
 
     def _like_sample(self, values: list[float]) -> Array:
         return np.reshape(values, self._sample_shape[:2])
