@@ -7,6 +7,7 @@ Usage: ``python bench/speed.py [FEATURE...] [--sizes SIZE...]``. A feature may b
 import argparse
 import json
 import subprocess
+import sys
 import tempfile
 from contextlib import chdir
 from fnmatch import fnmatch
@@ -19,7 +20,8 @@ from speed_cases.case import SIZES, Case
 
 ONE_THREAD = "RAYON_NUM_THREADS=1"
 AVX2 = "FISHERLINE_SIMD=avx2"
-SHARED_COLUMNS = ["Peers", "Gain", "Bound", "Memory", "1 thread", "AVX2"]
+COMPARISON = ["Peers", "Gain", "Bound", "Memory"]
+VARIANTS = ["1 thread", "AVX2"]
 
 
 def build() -> dict[str, str]:
@@ -63,12 +65,17 @@ def library_row(case: Case, program: str, budget: float) -> list[str]:
 
 def command_row(case: Case, program: str, budget: float) -> list[str]:
     words = [program, "--quiet", *case.arguments.split()]
-    settings = [[], [ONE_THREAD], [AVX2]]
-    jobs = [timing.command("env", *setting, *words) for setting in settings]
-    (native, single, narrow), peers, bound = race(case, jobs, budget)
+    [own], peers, bound = race(case, [timing.command(*words)], budget)
     memory = as_memory(timing.command_peak_memory(*words))
-    variants = [as_ratio(single / native), as_ratio(narrow / native)]
-    return [as_time(native), *comparison(native, peers), bound, memory, *variants]
+    return [as_time(own), *comparison(own, peers), bound, memory]
+
+
+def print_starts(program: str) -> None:
+    """The command's times include its start. Its peers run in this process, so theirs do not."""
+    imports = "import pandas, sklearn.discriminant_analysis"
+    jobs = timing.command(program, "--version"), timing.command(sys.executable, "-c", imports)
+    own, python = map(as_time, timing.medians(*jobs))
+    print(f"\nThe command starts in {own}, and Python with pandas and scikit-learn in {python}.")
 
 
 def main() -> None:
@@ -76,24 +83,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Features: {names}")
     parser.add_argument("features", nargs="*", default=["*"])
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
-    parser.add_argument("--budget", type=float, default=0.3, help="seconds for each cell")
+    parser.add_argument("--budget", type=float, default=0.2, help="seconds for each cell")
     options = parser.parse_args()
 
     programs = build()
     print(timing.machine("pandas", "pyarrow", "opencv-contrib-python-headless", "lightgbm"))
     for features, columns, row, program in [
-        (LIBRARY, ["Rust", "Python"], library_row, programs["speed"]),
-        (COMMANDS, ["Command"], command_row, programs["fisherline"]),
+        (LIBRARY, ["Rust", "Python", *COMPARISON, *VARIANTS], library_row, programs["speed"]),
+        (COMMANDS, ["Command", *COMPARISON], command_row, programs["fisherline"]),
     ]:
         chosen = [name for name in features if any(fnmatch(name, own) for own in options.features)]
         if chosen:
-            timing.print_header(["Feature", "Input", *columns, *SHARED_COLUMNS], text_columns=2)
+            timing.print_header(["Feature", "Input", *columns], text_columns=2)
         for name in chosen:
             for size in options.sizes:
                 with tempfile.TemporaryDirectory() as folder, chdir(folder):
                     case = features[name](SIZES.index(size))
                     title = f"`{name}`" if size == options.sizes[0] else ""
                     timing.print_row([title, case.input, *row(case, program, options.budget)])
+        if chosen and features is COMMANDS:
+            print_starts(program)
 
 
 if __name__ == "__main__":
