@@ -12,6 +12,7 @@ mod output;
 mod report;
 mod session;
 mod training;
+mod usage;
 
 use std::ffi::OsString;
 

@@ -18,7 +18,7 @@ pub use array::write_npy;
 pub use error::{Cause, Error, Result};
 pub use images::{
     BoxedImage, Entry, ImageSet, LabelledBox, SetOptions, Video, apply_mask, decode_image,
-    encode_png, image_rows, read_boxes, read_image, write_png,
+    encode_png, image_rows, image_subfolder, read_boxes, read_image, write_png,
 };
 pub use kind::InputKind;
 pub use model::{FORMAT_VERSION, Model, ModelFile, ModelLock};

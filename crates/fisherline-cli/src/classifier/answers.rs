@@ -5,7 +5,7 @@ use clap::Args;
 use fisherline::robust::Recognition;
 use serde::Serialize;
 
-use crate::session::wrong_usage;
+use crate::usage::wrong_usage;
 
 /// The share of known objects that are called unknown, unless the user says otherwise.
 const FALSE_REJECTIONS: f64 = 0.01;

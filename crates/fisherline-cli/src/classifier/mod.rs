@@ -196,7 +196,7 @@ impl Classifier {
 /// Fails if there are weights, which a robust model has no use for.
 pub fn refuse_weights(weights: Option<&[f64]>) -> Result<()> {
     if weights.is_some() {
-        crate::session::wrong_usage!("--weights needs an exact or a boosted model");
+        crate::usage::wrong_usage!("--weights needs an exact or a boosted model");
     }
     Ok(())
 }

@@ -16,7 +16,8 @@ use crate::demo::poster;
 use crate::demo::toys::TOYS;
 use crate::interrupt;
 use crate::output::{Cell, Format, Records, printable};
-use crate::session::{Session, wrong_usage};
+use crate::session::Session;
+use crate::usage::wrong_usage;
 
 const FOLDER: &str = "fisherline-demo";
 

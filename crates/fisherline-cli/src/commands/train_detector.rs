@@ -11,8 +11,9 @@ use fisherline_io::{InputKind, ModelFile};
 
 use super::train::NewModel;
 use crate::input::{Origin, PictureFlags, Pictures, successes};
-use crate::session::{Session, wrong_usage};
+use crate::session::Session;
 use crate::training::parse_size;
+use crate::usage::wrong_usage;
 
 /// Larger backgrounds are reduced to cover this size, so that a folder of photographs fits in memory.
 const BACKGROUND_SIZE: (usize, usize) = (640, 640);

@@ -10,7 +10,8 @@ use fisherline_io::{LabelledBox, Model, ModelFile};
 use serde::Serialize;
 
 use super::Origin;
-use crate::session::{Session, refuse_flags};
+use crate::session::Session;
+use crate::usage::refuse_flags;
 
 /// The overlap (intersection over union) at which a detection is the object of a given box.
 pub const SAME_OBJECT: f32 = 0.3;

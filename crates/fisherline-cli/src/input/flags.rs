@@ -12,7 +12,8 @@ use serde::Serialize;
 
 use super::finder::FinderFlags;
 use super::{Finder, Labelling, Pictures};
-use crate::session::{Session, refuse_flags, wrong_usage};
+use crate::session::Session;
+use crate::usage::{refuse_flags, wrong_usage};
 
 #[derive(Args, Default, Serialize)]
 #[command(next_help_heading = "Labels")]

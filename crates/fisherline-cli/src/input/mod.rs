@@ -5,6 +5,7 @@ mod finder;
 mod flags;
 mod lines;
 mod masks;
+mod origin;
 mod pictures;
 mod tables;
 
@@ -13,7 +14,8 @@ use std::path::Path;
 pub use batches::{Outcome, successes};
 pub use finder::{Finder, SAME_OBJECT, ScanFlags, rectangle_of};
 pub use flags::{InputFlags, LabelFlags, PictureFlags};
-pub use pictures::{Labelling, Origin, Pictures};
+pub use origin::Origin;
+pub use pictures::{Labelling, Pictures};
 pub use tables::{chunks, open_table};
 
 /// The input that stands for standard input: paths of images, or a table.

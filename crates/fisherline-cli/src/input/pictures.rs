@@ -1,64 +1,20 @@
 //! The images that a command was given, listed but not yet decoded.
 
 use std::num::NonZeroUsize;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use fisherline::detect::Rectangle;
-use fisherline::preprocess::Frame;
-use fisherline::{Image, Label, Shape};
-use fisherline_io::{ImageSet, InputKind, LabelledBox, SetOptions, read_boxes, read_image};
+use fisherline::{Image, Label};
+use fisherline_io::{
+    ImageSet, InputKind, LabelledBox, SetOptions, image_subfolder, read_boxes, read_image,
+};
 
 use super::masks::Masks;
+use super::origin::{Origin, stem_below};
 use super::{PictureFlags, STANDARD_INPUT, rectangle_of};
-use crate::session::{Session, wrong_usage};
-
-/// Where an image came from, and what is known of it.
-#[derive(Clone, Debug, Default)]
-pub struct Origin {
-    /// What results and messages call it.
-    pub name: String,
-    /// A name without extension for the files that are made from it. It has no root and no `..`.
-    pub stem: PathBuf,
-    /// Its place in a video, from 0.
-    pub frame: Option<usize>,
-    pub label: Option<Label>,
-    pub group: Option<String>,
-    /// Where its objects are, if a table of boxes says so. A labelled image has at most one.
-    pub boxes: Vec<Rectangle>,
-}
-
-impl Origin {
-    fn of_file(path: &Path) -> Self {
-        Self { name: path.display().to_string(), stem: stem_below(path, path), ..Self::default() }
-    }
-
-    /// The label of an image that was listed with one.
-    pub fn label(&self) -> &Label {
-        self.label.as_ref().expect("labelled pictures have labels")
-    }
-
-    /// Says, for the first image that does not fill `frame`, what becomes of it.
-    pub fn note_padding(&self, frame: &Frame, image: &Image, session: &Session) {
-        if frame.pads(image.shape()) {
-            session.notice_once("padding", || {
-                let Shape { width, height, .. } = frame.shape();
-                format!(
-                    "{} has another aspect ratio than the model's {width}×{height}; such images \
-                     are fitted inside the frame, and the rest counts as missing pixels",
-                    self.name
-                )
-            });
-        }
-    }
-
-    /// The name, with the frame if there is one.
-    pub fn title(&self) -> String {
-        self.frame
-            .map_or_else(|| self.name.clone(), |frame| format!("{}, frame {frame}", self.name))
-    }
-}
+use crate::session::Session;
+use crate::usage::wrong_usage;
 
 pub(super) enum Content {
     File(PathBuf),
@@ -186,6 +142,12 @@ impl Pictures {
         let name = path.display();
         let mut items = match (InputKind::of(path)?, &self.labelling) {
             (InputKind::Model, _) => bail!("{name}: this is a model, where images were expected"),
+            // A pipe, which can be read only once.
+            (InputKind::Table, labelling)
+                if !path.is_file() && !matches!(labelling, Labelling::Found(_)) =>
+            {
+                single(Content::File(path.to_owned()))
+            }
             (InputKind::Table, _) => {
                 bail!("{name}: this is not an image, a video or a list of images")
             }
@@ -245,8 +207,11 @@ fn members(root: &Path, set: ImageSet, session: &Session) -> Vec<Item> {
 
 /// An item for each photograph in a table of boxes or, if `one_by_one`, for each box.
 fn boxes(table: &Path, folder: Option<&Path>, one_by_one: bool) -> Result<Vec<Item>> {
-    let mut items = Vec::new();
-    for photograph in read_boxes(table)? {
+    let (photographs, mut items) = (read_boxes(table)?, Vec::new());
+    let subfolder =
+        image_subfolder(table, photographs.iter().map(|photograph| photograph.name.as_str()));
+    let folder = folder.or(subfolder.as_deref());
+    for photograph in photographs {
         let path = photograph.locate(table, folder)?;
         let stem = stem_below(&path, folder.or(table.parent()).unwrap_or(table));
         let mut push = |boxes: &[LabelledBox]| {
@@ -262,38 +227,4 @@ fn boxes(table: &Path, folder: Option<&Path>, one_by_one: bool) -> Result<Vec<It
         if one_by_one { photograph.boxes.chunks(1).for_each(push) } else { push(&photograph.boxes) }
     }
     Ok(items)
-}
-
-/// The way from `folder` down to `file` or, if there is none, the file's name; without extension.
-fn stem_below(file: &Path, folder: &Path) -> PathBuf {
-    let descends = |way: &&Path| {
-        way.file_name().is_some()
-            && way.components().all(|part| matches!(part, Component::Normal(_)))
-    };
-    let name = Path::new(file.file_name().unwrap_or("image".as_ref()));
-    let way = file.strip_prefix(folder).ok().filter(descends).unwrap_or(name);
-    // Without its extension, `...png` would be `..`.
-    match way.file_stem() {
-        Some(stem) if stem != "." && stem != ".." => way.with_file_name(stem),
-        _ => way.to_owned(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_stem_never_leaves_its_folder() {
-        for (file, folder, stem) in [
-            ("set/a/1.png", "set", "a/1"),
-            ("set/../../secret/1.png", "set", "1"),
-            ("/etc/1.png", "", "1"),
-            ("a/1.png", "a/1.png", "1"),
-            ("a/..", "a", "image"),
-            ("a/...png", "a", "...png"),
-        ] {
-            assert_eq!(stem_below(file.as_ref(), folder.as_ref()), Path::new(stem));
-        }
-    }
 }

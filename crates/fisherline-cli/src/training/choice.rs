@@ -16,7 +16,7 @@ use super::flags::{
     BasisChoice, MarginalsChoice, Method, ModelFlags, PaperRepairFlags, RepairChoice, Rule,
 };
 use crate::input::{InputFlags, STANDARD_INPUT};
-use crate::session::{refuse_flags, wrong_usage};
+use crate::usage::{refuse_flags, wrong_usage};
 
 /// How the data is read.
 #[derive(Clone, Copy, PartialEq, Eq)]

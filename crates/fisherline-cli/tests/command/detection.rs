@@ -21,8 +21,12 @@ fn the_detector_finds_the_toys_and_the_recogniser_names_them() {
 #[test]
 fn every_box_of_a_table_is_an_image_of_its_own() {
     let desk = Desk::with_demo();
+    // With bare names, whose folder has to be found.
+    let boxes = String::from_utf8(desk.read("scenes.csv")).unwrap().replace("scenes/", "");
+    desk.put("set/boxes.csv", boxes);
+    std::fs::rename(desk.path("scenes"), desk.path("set/images")).unwrap();
     for command in ["predict", "transform"] {
-        assert_eq!(desk.records(&format!("{command} photos.lda scenes.csv")).len(), 32);
+        assert_eq!(desk.records(&format!("{command} photos.lda set/boxes.csv")).len(), 32);
     }
 }
 

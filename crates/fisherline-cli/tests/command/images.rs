@@ -162,6 +162,14 @@ fn each_path_on_standard_input_is_answered_before_the_next_is_sent() {
     assert_eq!(child.wait().unwrap().code(), Some(3));
 }
 
+#[cfg(unix)]
+#[test]
+fn an_image_comes_through_a_pipe() {
+    let desk = Desk::with_images();
+    let run = desk.shell("cat test/oak/1.png | fisherline predict m.lda /dev/stdin --format json");
+    assert_eq!(run.expect(0).records()[0]["nearest"], "oak");
+}
+
 #[test]
 fn labels_that_the_model_lacks_count_as_mistakes() {
     let desk = Desk::with_images();

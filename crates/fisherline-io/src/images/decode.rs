@@ -21,10 +21,12 @@ use crate::{Cause, Result, limits};
 pub fn read_image(path: impl AsRef<Path>) -> Result<Image<'static>> {
     let read = || {
         let mut file = File::open(&path)?;
-        let mut bytes = read_start(&mut file)?;
+        let (length, mut bytes) = (file.metadata()?.len(), read_start(&mut file)?);
         // Before the rest is read, since a file that is no picture can be of any size.
-        check_large_file(path.as_ref(), file.metadata()?.len(), format_of(&bytes)?)?;
-        file.read_to_end(&mut bytes)?;
+        check_large_file(path.as_ref(), length, format_of(&bytes)?)?;
+        bytes.reserve(length as usize);
+        // A pipe has no length.
+        file.take(limits::IMAGE_BYTES).read_to_end(&mut bytes)?;
         decode_image(&bytes)
     };
     read().at(path.as_ref())

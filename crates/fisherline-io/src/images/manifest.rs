@@ -29,6 +29,26 @@ fn folders(manifest: &Path) -> [&Path; 2] {
     [manifest.parent().unwrap_or(Path::new("")), Path::new("")]
 }
 
+/// Where the images that `table` lists are, if none is beside it and one subfolder has the first.
+pub fn image_subfolder<'a>(
+    table: &Path,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Option<PathBuf> {
+    let folders = folders(table);
+    let first = names.clone().next()?;
+    if names.into_iter().any(|name| find_file(name, &folders).is_some()) {
+        return None;
+    }
+    let beside = folders[0]
+        .join(".")
+        .read_dir()
+        .ok()?
+        .flatten()
+        .map(|entry| folders[0].join(entry.file_name()));
+    let mut holders = beside.filter(|folder| find_file(first, &[folder]).is_some());
+    holders.next().filter(|_| holders.next().is_none())
+}
+
 fn names_picture(cell: &str, manifest: &Path) -> bool {
     has_picture_extension(Path::new(cell))
         || (!cells::is_numeric(cell) && find_file(cell, &folders(manifest)[..1]).is_some())
@@ -76,6 +96,15 @@ pub(super) fn list(
         let folders = folders(path);
         find_file(written, &folders).unwrap_or_else(|| folders[0].join(written))
     };
+    let subfolder = image_subfolder(path, head.samples(&layout).map(|row| row.cell(image)));
+    notices
+        .extend(subfolder.iter().map(|folder| format!("its images are in {}", folder.display())));
+    let locate_image = |written: &str| {
+        subfolder
+            .as_ref()
+            .and_then(|folder| find_file(written, &[folder]))
+            .unwrap_or_else(|| locate(written))
+    };
     let mut entries = Vec::new();
     source.each_row(&layout, |row| {
         let filled = |column: usize, what: &str| match row.cell(column) {
@@ -90,7 +119,7 @@ pub(super) fn list(
             mask: mask.map(|column| row.cell(column)).filter(|cell| !cell.is_empty()).map(locate),
             label: label.transpose()?,
             group: group.map(|column| filled(column, "group")).transpose()?.map(str::to_owned),
-            ..Entry::of_file(locate(filled(image, "path")?))
+            ..Entry::of_file(locate_image(filled(image, "path")?))
         });
         Ok(())
     })?;

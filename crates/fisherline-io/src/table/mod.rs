@@ -10,7 +10,6 @@ mod blocks;
 pub(crate) mod cells;
 mod cursor;
 mod header;
-mod identifiers;
 mod layout;
 mod options;
 mod parse;
@@ -33,9 +32,6 @@ use text::TextTable;
 use crate::array::{self, ArrayTable};
 use crate::error::At;
 use crate::{Cause, Result};
-
-/// A column is judged to hold identifiers or measurements only from so many rows.
-const TELLING_ROWS: usize = 12;
 
 /// Some or all of the samples of a table.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -138,6 +138,15 @@ fn every_saved_form_of_a_manifest_gives_the_same_set() {
 }
 
 #[test]
+fn bare_names_are_found_in_the_one_subfolder_that_has_them() {
+    let folder = with_images(&["images/1.png", "images/2.png", "other/2.png"]);
+    let set = labelled(&folder.write("list.csv", "1.png,a\n2.png,b\n")).unwrap();
+    assert_eq!(listing(&set, &folder), ["images/1.png=a", "images/2.png=b"]);
+    let doubtful = labelled(&folder.write("list.csv", "2.png,b\n1.png,a\n")).unwrap();
+    assert_refused(doubtful.load(0), "no such file");
+}
+
+#[test]
 fn a_manifest_has_masks_and_groups() {
     let folder = with_images(&["1.png", "2.png"]);
     let marks: Vec<u8> = (0..12).map(|pixel| u8::from(pixel < 2)).collect();

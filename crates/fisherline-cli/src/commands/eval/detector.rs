@@ -11,7 +11,8 @@ use crate::commands::info::facts;
 use crate::evaluation::detection::{Survey, survey};
 use crate::input::{Pictures, SAME_OBJECT};
 use crate::report::{self, Detections, Report, Results};
-use crate::session::{Session, refuse_flags, wrong_usage};
+use crate::session::Session;
+use crate::usage::{refuse_flags, wrong_usage};
 
 impl Eval {
     pub(super) fn score_detector(

@@ -18,8 +18,9 @@ use crate::evaluation::tally::Tally;
 use crate::input::{InputFlags, LabelFlags};
 use crate::output::listed;
 use crate::report::{self, Report, Results};
-use crate::session::{Session, refuse_flags, wrong_usage};
+use crate::session::Session;
 use crate::training::{ModelFlags, parse_share};
+use crate::usage::{refuse_flags, wrong_usage};
 
 /// Measure a model on labelled data, or cross-validate on it
 #[derive(Args)]

@@ -8,7 +8,8 @@ use super::{Eval, Subject};
 use crate::classifier::{Classifier, Wanted};
 use crate::evaluation::tally::Tally;
 use crate::input::{chunks, open_table, successes};
-use crate::session::{Session, wrong_usage};
+use crate::session::Session;
+use crate::usage::wrong_usage;
 
 impl Eval {
     pub(super) fn score_classifier(

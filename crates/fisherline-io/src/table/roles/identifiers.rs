@@ -1,7 +1,8 @@
 //! Columns that name, number or time the rows. A model that learnt from one would do well on its
 //! own table, where such a column often follows the classes, and badly on every other.
 
-use super::{TELLING_ROWS, cells};
+use super::TELLING_ROWS;
+use crate::table::cells;
 
 /// Headings that mark an ID whatever the column holds.
 const ALWAYS: [&str; 7] = ["#", "index", "idx", "no.", "nr", "row", "uuid"];
