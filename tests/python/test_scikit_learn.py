@@ -52,6 +52,8 @@ DATA = {
     "digits": lambda: datasets.load_digits(return_X_y=True),
     "two classes": lambda: blobs(300, 9, 2),
     "many classes": lambda: blobs(400, 5, 40),
+    "small classes": lambda: blobs(150, 30, 10),
+    "large classes": lambda: blobs(40_000, 20, 2),
     "wide": lambda: blobs(40, 90, 4),
 }
 

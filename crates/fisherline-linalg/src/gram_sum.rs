@@ -6,7 +6,7 @@ use faer::{Mat, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
 use crate::tile::{DEPTH, Panels, ROWS, VECTORS, lanes, lanes_of};
-use crate::{Real, blocks, memory, simd, threads};
+use crate::{Real, blocks, memory, simd, threads, vector};
 
 /// From this width on, one block of rows is worth sharing among threads.
 const PARALLEL_WIDTH: usize = 384;
@@ -72,23 +72,38 @@ impl<T: Real> GramSum<T> {
     /// Adds another sum of the same width.
     pub fn merge(mut self, other: Self) -> Self {
         assert_eq!(self.width, other.width);
-        crate::vector::add_scaled(&mut self.sums, 1.0, &other.sums);
+        vector::add_scaled(&mut self.sums, 1.0, &other.sums);
         self
     }
 
     /// The sum in a lower triangle, with zeros above it.
     pub fn lower(&self) -> Mat<f64> {
-        let strip_width = VECTORS * lanes_of::<T>(self.arch);
         let mut lower = memory::matrix(self.width, self.width);
+        self.visit(|column, rows, sums| lower.col_as_slice_mut(column)[rows].copy_from_slice(sums));
+        lower
+    }
+
+    /// Shows `visit` the lower triangle in runs, each with its column and its rows.
+    #[inline(always)]
+    pub fn visit(&self, mut visit: impl FnMut(usize, Range<usize>, &[f64])) {
+        let strip_width = VECTORS * lanes_of::<T>(self.arch);
         for (rows, strip) in blocks::ranges(0..self.width, strip_width).zip(&self.strips) {
             let strip = &self.sums[strip.clone()];
             for (column, sums) in strip.chunks_exact(strip_width).take(rows.end).enumerate() {
                 let top = rows.start.max(column);
-                lower.col_as_slice_mut(column)[top..rows.end]
-                    .copy_from_slice(&sums[top - rows.start..rows.len()]);
+                visit(column, top..rows.end, &sums[top - rows.start..rows.len()]);
             }
         }
-        lower
+    }
+
+    /// The summed squares of the whole matrix.
+    pub fn squared_norm(&self) -> f64 {
+        let mut norm = 0.0;
+        self.visit(|column, rows, sums| {
+            let diagonal = if rows.start == column { sums[0] } else { 0.0 };
+            norm += 2.0 * vector::dot(sums, sums) - diagonal * diagonal;
+        });
+        norm
     }
 }
 

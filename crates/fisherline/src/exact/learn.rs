@@ -200,7 +200,11 @@ impl ExactLda {
         };
         let is_inverted = self.settings.shrinkage.is_none();
         let arithmetic = if is_inverted { Arithmetic::Invertible } else { Arithmetic::Native };
-        let statistics = table.summarise(arithmetic, progress)?;
+        let (statistics, estimate) = if with_ledoit_wolf {
+            table.summarise_with_ledoit_wolf(progress)?
+        } else {
+            (table.summarise(arithmetic, progress)?, None)
+        };
 
         let weight = statistics.total_weight();
         let effective_samples = match table.weights {
@@ -216,9 +220,7 @@ impl ExactLda {
             effective_samples,
             single: T::SINGLE || count == 0,
         };
-        let estimate = (with_ledoit_wolf && weight > 0.0)
-            .then(|| Estimate::ledoit_wolf(&table, &statistics, progress));
-        Ok(Batch { estimate: estimate.transpose()?, statistics, tally, fading })
+        Ok(Batch { statistics, tally, fading, estimate })
     }
 
     /// Adds statistics to the settled ones, and returns where their classes went.

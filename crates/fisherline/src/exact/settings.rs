@@ -8,6 +8,9 @@ use crate::discriminant::{DEFAULT_TOLERANCE, Shrinkage};
 use crate::statistics::ClassStatistics;
 use crate::{Classes, Error, Progress, Result, Targets};
 
+/// The squares of smaller values lose digits.
+const LEAST_VALUE: f64 = 1e-150;
+
 /// How likely each class is before a sample is seen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -170,6 +173,28 @@ impl ExactLda {
             "cannot be larger than min(n_features, n_classes - 1), which is {most}{reason}"
         );
         Error::check_setting(fits, "n_components", &requirement)?;
+        self.check_range()?;
         self.priors().map(drop)
+    }
+
+    /// A column whose squares underflow would seem to have no variance.
+    fn check_range(&self) -> Result<()> {
+        let means = self.settled.means();
+        let mut sizes = vec![0.0; means.nrows()];
+        for class in 0..means.ncols() {
+            let pairs = sizes.iter_mut().zip(self.settled.class_mean(class));
+            pairs.for_each(|(size, mean)| *size += mean.abs());
+        }
+        let is_tiny = |at: usize| sizes[at] > 0.0 && sizes[at] < LEAST_VALUE;
+        if !(0..sizes.len()).any(is_tiny) {
+            return Ok(());
+        }
+        let squares = self.settled.within_diagonal();
+        match (0..sizes.len()).find(|&at| is_tiny(at) && squares[at].sqrt() < LEAST_VALUE) {
+            Some(column) => Err(Error::Input(format!(
+                "the values of column {column} (counting from 0) are too small: their squares underflow"
+            ))),
+            None => Ok(()),
+        }
     }
 }

@@ -1,14 +1,16 @@
 //! Weighted class means and pooled scatter: all that LDA needs to know of its samples.
 
+mod estimate;
 mod ledoit_wolf;
 mod mend;
+mod one_class;
 mod scatter;
 mod table;
 mod tall;
 mod wide;
 
+pub(crate) use estimate::Estimate;
 use fisherline_linalg::{Mat, MatRef, Real, gram, memory, multiply, vector};
-pub(crate) use ledoit_wolf::Estimate;
 pub(crate) use scatter::{Contrasts, Scatter, correlation_norm};
 pub(crate) use table::{Table, check_finite};
 pub(crate) use tall::Arithmetic;

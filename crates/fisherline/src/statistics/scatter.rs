@@ -193,7 +193,7 @@ impl Scatter {
     }
 }
 
-fn add_lower(sum: &mut Mat<f64>, term: &Mat<f64>) {
+pub(super) fn add_lower(sum: &mut Mat<f64>, term: &Mat<f64>) {
     for at in 0..sum.ncols() {
         vector::add_scaled(&mut sum.col_as_slice_mut(at)[at..], 1.0, &term.col_as_slice(at)[at..]);
     }

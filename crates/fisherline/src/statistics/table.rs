@@ -46,9 +46,6 @@ impl<T: Real> Table<'_, T> {
         let features = self.rows.ncols();
         let weightless =
             self.weights.map_or(0, |all| all.iter().filter(|&&one| one == 0.0).count());
-        if weightless > 0 {
-            check_finite(self.rows, 0)?;
-        }
         let count = self.codes.len() - weightless;
         let is_wide = count < features + self.class_count
             && count - self.members(1).iter().flatten().count() < features;
@@ -57,9 +54,17 @@ impl<T: Real> Table<'_, T> {
         } else {
             tall::statistics(self, arithmetic, progress)?
         };
+        self.checked(statistics)
+    }
 
+    /// Refuses the table if its `statistics` show a value that is not finite.
+    pub(super) fn checked(&self, statistics: ClassStatistics) -> Result<ClassStatistics> {
+        if self.weights.is_some_and(|weights| weights.contains(&0.0)) {
+            check_finite(self.rows, 0)?;
+        }
         // NaN and infinity spread to these, which spares finite tables a pass of their own.
         let means = statistics.present().flat_map(|class| statistics.class_mean(class));
+        let is_wide = statistics.within.is_rows();
         let squares = if is_wide { Vec::new() } else { statistics.within.diagonal() };
         if !means.chain(&squares).all(|value| value.is_finite()) {
             check_finite(self.rows, 0)?;

@@ -134,11 +134,10 @@ fn first_samples_far_from_the_rest_lose_nothing() {
 #[test]
 fn a_value_that_is_not_finite_is_named_even_without_weight() {
     for mut data in tall_and_wide() {
-        for weight in [1.0, 0.0] {
+        for (weight, shrinkage) in UNITLESS.into_iter().flat_map(|one| [(1.0, one), (0.0, one)]) {
             (data.rows[(21, 6)], data.weights[21]) = (f64::INFINITY, weight);
             let rows = data.rows.as_ref();
-            let outcome =
-                with(Shrinkage::Oas).fit(rows, &data.targets(), Some(&data.weights), &Silent);
+            let outcome = with(shrinkage).fit(rows, &data.targets(), Some(&data.weights), &Silent);
             assert_eq!(
                 outcome.err(),
                 Some(Error::NotFinite { row: 21, column: 6, value: f64::INFINITY })

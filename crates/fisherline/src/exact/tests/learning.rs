@@ -113,3 +113,13 @@ fn an_interrupted_update_changes_nothing() {
         assert!(model.to_state() == before);
     }
 }
+
+#[test]
+fn ledoit_wolf_leaves_the_same_statistics_for_later_updates() {
+    for (count, features, classes) in [(9_000, 30, 2), (90, 30, 9), (20, 30, 2)] {
+        let data = Data::new(count, features, classes, 0).weighted().and_column(|_| 0.1);
+        let mut model = data.pick(1..count).fit(&with(Shrinkage::LedoitWolf));
+        data.teach(&mut model, 0..1);
+        assert_close(&data.scores(&model), &data.own_scores(Shrinkage::Oas), 1e-10);
+    }
+}
