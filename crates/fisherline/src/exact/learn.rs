@@ -4,42 +4,11 @@ use std::borrow::Cow;
 
 use fisherline_linalg::{MatRef, Real};
 
+use super::batch::Batch;
 use super::{Cache, ExactLda, ExactSettings, Priors, Tally};
 use crate::discriminant::Shrinkage;
-use crate::statistics::{Arithmetic, ClassStatistics, Estimate, Table};
+use crate::statistics::{ClassStatistics, Estimate, Table};
 use crate::{Classes, Error, Label, Progress, Result, Silent, Targets};
-
-/// A table summed up, with its later rows weighing more if the model forgets.
-struct Batch {
-    statistics: ClassStatistics,
-    tally: Tally,
-    /// What the table does to the weight of earlier samples.
-    fading: f64,
-    estimate: Option<(Estimate, f64)>,
-}
-
-impl Tally {
-    pub(super) fn add(&mut self, other: Self) {
-        let weight = self.weight + other.weight;
-        let squares = |part: &Self| {
-            if part.weight > 0.0 {
-                (part.weight / weight).powi(2) / part.effective_samples
-            } else {
-                0.0
-            }
-        };
-        *self = Self {
-            samples: self.samples.saturating_add(other.samples),
-            weight,
-            effective_samples: if weight > 0.0 {
-                (squares(self) + squares(&other)).recip()
-            } else {
-                0.0
-            },
-            single: self.single && other.single,
-        };
-    }
-}
 
 impl ExactLda {
     /// Learns more rows; their classes may be new. Without forgetting, any chunking and order
@@ -71,7 +40,7 @@ impl ExactLda {
         }
         self.check_room(&targets.classes)?;
         let Batch { statistics, tally, fading, estimate } =
-            self.summarise(&table, with_ledoit_wolf, progress)?;
+            Batch::new(&self.settings, &table, with_ledoit_wolf, progress)?;
         let is_empty = rows.nrows() == 0;
         if is_empty && targets.classes.iter().all(|label| self.classes.find(label).is_some()) {
             return Ok(());
@@ -178,51 +147,6 @@ impl ExactLda {
         self.settings.priors.check_room(self.classes.len() + new)
     }
 
-    fn summarise<T: Real>(
-        &self,
-        table: &Table<T>,
-        with_ledoit_wolf: bool,
-        progress: &dyn Progress,
-    ) -> Result<Batch> {
-        let (count, mut fading) = (table.codes.len(), 1.0);
-        let mut faded = Vec::new();
-        if self.settings.forgetting < 1.0 {
-            faded.resize(count, 0.0);
-            for (row, faded) in faded.iter_mut().enumerate().rev() {
-                *faded = fading * table.weight(row);
-                // Cut off before the slow subnormal numbers, where the product would also stick.
-                fading = if fading < 1e-200 { 0.0 } else { fading * self.settings.forgetting };
-            }
-        }
-        let table = Table {
-            weights: if faded.is_empty() { table.weights } else { Some(&faded) },
-            ..*table
-        };
-        let is_inverted = self.settings.shrinkage.is_none();
-        let arithmetic = if is_inverted { Arithmetic::Invertible } else { Arithmetic::Native };
-        let (statistics, estimate) = if with_ledoit_wolf {
-            table.summarise_with_ledoit_wolf(progress)?
-        } else {
-            (table.summarise(arithmetic, progress)?, None)
-        };
-
-        let weight = statistics.total_weight();
-        let effective_samples = match table.weights {
-            Some(all) if weight > 0.0 => {
-                all.iter().map(|one| (one / weight).powi(2)).sum::<f64>().recip()
-            }
-            Some(_) => 0.0,
-            None => weight,
-        };
-        let tally = Tally {
-            samples: count as u64,
-            weight,
-            effective_samples,
-            single: T::SINGLE || count == 0,
-        };
-        Ok(Batch { statistics, tally, fading, estimate })
-    }
-
     /// Adds statistics to the settled ones, and returns where their classes went.
     fn absorb(
         &mut self,
@@ -258,8 +182,8 @@ impl ExactLda {
         let (mut statistics, mut tally) = (Cow::Borrowed(&self.settled), self.tally);
         if self.journal.len() > 0 {
             let table = self.journal.table(self.features(), self.classes.len());
-            let batch =
-                self.summarise(&table, false, &Silent).expect("the journal holds moderate values");
+            let batch = Batch::new(&self.settings, &table, false, &Silent)
+                .expect("the journal holds moderate values");
             statistics.to_mut().fade(batch.fading);
             statistics.to_mut().merge(&batch.statistics);
             tally.weight *= batch.fading;

@@ -13,6 +13,7 @@
 //! # Ok::<(), fisherline::Error>(())
 //! ```
 
+mod batch;
 mod bounds;
 mod journal;
 mod learn;
@@ -22,6 +23,7 @@ mod running;
 mod settings;
 mod solution;
 mod state;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tracker;
@@ -31,13 +33,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use fisherline_linalg::Mat;
 pub use predict::Output;
-use serde::{Deserialize, Serialize};
 pub use settings::{ExactSettings, Priors};
 pub use solution::Hyperplanes;
 
 use self::journal::Journal;
 use self::running::Running;
 use self::solution::Solution;
+use self::tally::Tally;
 use self::tracker::Tracking;
 use crate::discriminant::{Covariance, Discriminant, Pooling};
 use crate::statistics::{ClassStatistics, Estimate};
@@ -58,18 +60,6 @@ pub struct ExactLda {
     /// A covariance that only the rows of one `fit` could give, and its mean shrinkage.
     estimate: Option<(Estimate, f64)>,
     cache: Cache,
-}
-
-/// What the class weights do not tell of the settled samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Tally {
-    samples: u64,
-    /// The weight behind the scatter, which forgotten classes may still be part of.
-    weight: f64,
-    /// `(Σw)² / Σw²`
-    effective_samples: f64,
-    /// Whether every sample came as `f32`.
-    single: bool,
 }
 
 /// Results that follow from the rest, so that dropping them changes no answer.
