@@ -28,8 +28,8 @@ class Detector(Estimator):
     mirror : bool, default=False
         Whether the mirror image of the object is the object too.
     false_alarms : float, default=0.1
-        The false alarms to expect in an image like the backgrounds, whatever its size. It can be
-        changed after ``fit``.
+        The false alarms to expect in an image like the backgrounds, whatever its size. A change
+        after ``fit`` holds for :meth:`detect`, but not for the saved file.
     verbose : bool, default=False
         Whether progress is printed on standard error.
     random_state : int, RandomState or None, default=None

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_digits, load_iris, make_moons
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -35,8 +35,9 @@ def test_scikit_learns_conventions(estimator, check):
     [
         (IRIS, 0.956),
         (load_digits(return_X_y=True), 0.98),
+        (make_moons(1000, noise=0.2, random_state=0), 0.96),
     ],
-    ids=["iris", "digits"],
+    ids=["iris", "digits", "moons"],
 )
 def test_ten_fold_accuracy_at_the_defaults(data, least):
     folds = StratifiedKFold(10, shuffle=True, random_state=0)

@@ -1,12 +1,13 @@
 //! One try at a round's axes: LDA on a few features that lie near each other.
 
-use fisherline_linalg::{Mat, MatRef, multiply, vector};
+use fisherline_linalg::{Mat, multiply, vector};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::blocks::Examples;
 use super::mask::Layout;
 use super::round::{Axis, KNOTS};
+use super::samples::moments;
 use crate::Result;
 use crate::discriminant::{self, Shrinkage};
 use crate::statistics::ClassStatistics;
@@ -15,6 +16,8 @@ use crate::statistics::ClassStatistics;
 const RIDGE: f64 = 0.1;
 /// More of the same, times the features for each sample that carries weight.
 const SCARCITY_RIDGE: f64 = 2.0;
+/// The squared distance at which a focused weight halves, as a share of the mean one.
+const FOCUS_REACH: f64 = 0.25;
 /// The standard deviations of the panel from the middle of a curve to its end.
 const DEVIATIONS: f64 = 2.0;
 
@@ -101,11 +104,6 @@ impl Panel {
         panel
     }
 
-    /// How many samples of equal weight would say as much.
-    fn effective_size(&self) -> f64 {
-        vector::dot(&self.weights, &self.weights).recip()
-    }
-
     /// The logarithm of how far apart each feature alone holds the classes: the square root of
     /// the share of its variance that lies between them.
     pub fn appeal(&self, examples: &Examples, features: &[u32]) -> Vec<f32> {
@@ -142,60 +140,73 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
+    /// With a `centre`, the LDA heeds mostly the samples near that one of the panel, and so
+    /// follows a boundary that bends.
     pub fn fit(
         examples: &Examples,
         panel: &Panel,
         features: Vec<u32>,
+        centre: Option<usize>,
         most_axes: usize,
     ) -> Result<Self> {
         let columns = examples.gather(&panel.samples, &features);
-        let statistics = ClassStatistics::from_rows(
-            columns.transpose(),
-            &panel.codes,
-            Some(&panel.weights),
-            examples.class_count,
-        );
-        let within: Mat<f64> = statistics.within_scatter();
-        let variance = within.diagonal().column_vector().sum() / features.len() as f64;
-        let ridge =
-            (RIDGE + SCARCITY_RIDGE * features.len() as f64 / panel.effective_size()) * variance;
-        let found = discriminant::solve(&statistics, Shrinkage::Ridge(ridge + 1e-6))?;
+        let weights =
+            centre.map_or_else(|| panel.weights.clone(), |at| focused(&columns, panel, at));
+        let classes = examples.class_count;
+        let statistics =
+            ClassStatistics::from_rows(columns.transpose(), &panel.codes, Some(&weights), classes);
+        let variance =
+            statistics.within_scatter().diagonal().column_vector().sum() / features.len() as f64;
+        let scarcity = features.len() as f64 * vector::dot(&weights, &weights);
+        let ridge = (RIDGE + SCARCITY_RIDGE * scarcity) * variance;
+        let found = discriminant::solve(&statistics, Shrinkage::Ridge(ridge + 1e-6))?.axes;
 
-        let half = (KNOTS - 1) as f64 / 2.0;
-        let spread = multiply(within.as_ref(), found.axes.as_ref());
-        let axis = |(index, between): (usize, &f64)| {
-            let axis = found.axes.col_as_slice(index);
-            let deviation = (between + vector::dot(axis, spread.col_as_slice(index))).sqrt();
-            let scale = half / DEVIATIONS / deviation.max(1e-4);
-            Axis {
-                features: features.clone(),
-                weights: axis.iter().map(|weight| (scale * weight) as f32).collect(),
-                offset: (half - scale * vector::dot(axis, &found.mean)) as f32,
-            }
-        };
-        let mut axes: Vec<Axis> =
-            found.eigenvalues.iter().take(most_axes).enumerate().map(axis).collect();
-        if axes.is_empty() {
-            // The class means coincide, as on a chessboard; a curve may still tell them apart.
-            let weights = vec![(features.len() as f32).sqrt().recip(); features.len()];
-            axes.push(Axis { features, weights, offset: half as f32 });
+        // Where the class means coincide, as on a chessboard, a curve may still tell them apart.
+        let count = found.ncols().clamp(1, most_axes);
+        let entry =
+            |feature, axis| if found.ncols() == 0 { 1.0 } else { found[(feature, axis)] as f32 };
+        let directions = Mat::from_fn(features.len(), count, entry);
+        let mut coordinates = multiply(columns.transpose(), directions.as_ref());
+
+        let mut candidate = Self { axes: Vec::new(), merit: 0.0 };
+        for index in 0..count {
+            let ys = coordinates.col_as_slice_mut(index);
+            let (_, mean, variance) =
+                moments(ys.iter().copied().zip(panel.weights.iter().copied()));
+            let half = (KNOTS - 1) as f64 / 2.0;
+            let scale = half / DEVIATIONS / variance.sqrt().max(1e-4);
+            let (scale, offset) = (scale as f32, (half - scale * mean) as f32);
+            ys.iter_mut().for_each(|y| *y = scale * *y + offset);
+            candidate.merit += purity(ys, panel, classes);
+            let weights =
+                directions.col_as_slice(index).iter().map(|weight| scale * weight).collect();
+            candidate.axes.push(Axis { features: features.clone(), weights, offset });
         }
-        let merit =
-            axes.iter().map(|axis| purity(axis, &columns, panel, examples.class_count)).sum();
-        Ok(Self { axes, merit })
+        Ok(candidate)
     }
+}
+
+/// The panel's weights, falling with the distance from one of its samples. They add up to 1.
+fn focused(columns: &Mat<f32>, panel: &Panel, centre: usize) -> Vec<f64> {
+    let squared_distance = |sample: usize| {
+        let pairs = columns.col_as_slice(sample).iter().zip(columns.col_as_slice(centre));
+        f64::from(pairs.map(|(a, b)| (a - b).powi(2)).sum::<f32>())
+    };
+    let mut weights: Vec<f64> = (0..columns.ncols()).map(squared_distance).collect();
+    let reach = FOCUS_REACH * vector::dot(&weights, &panel.weights) + 1e-12;
+    for (weight, own) in weights.iter_mut().zip(&panel.weights) {
+        *weight = own / (1.0 + (*weight / reach).powi(2));
+    }
+    let total: f64 = weights.iter().sum();
+    weights.iter().map(|weight| weight / total).collect()
 }
 
 /// The chance that two samples near the same knot are of the same class: 1 − Gini impurity.
 /// Unlike Fisher's criterion, it rewards an axis along which the classes differ in shape.
-fn purity(axis: &Axis, columns: &Mat<f32>, panel: &Panel, classes: usize) -> f64 {
-    let weights = MatRef::from_column_major_slice(&axis.weights, axis.weights.len(), 1);
-    let coordinates = multiply(columns.transpose(), weights);
+fn purity(coordinates: &[f32], panel: &Panel, classes: usize) -> f64 {
     let mut histograms = vec![[0.0; KNOTS + 1]; classes];
-    for ((y, &code), weight) in
-        coordinates.col_as_slice(0).iter().zip(&panel.codes).zip(&panel.weights)
-    {
-        let y = (y + axis.offset).clamp(0.0, (KNOTS - 1) as f32);
+    for ((y, &code), weight) in coordinates.iter().zip(&panel.codes).zip(&panel.weights) {
+        let y = y.clamp(0.0, (KNOTS - 1) as f32);
         let (knot, histogram) = (y as u8, &mut histograms[code as usize]);
         let past = f64::from(y - f32::from(knot));
         histogram[usize::from(knot)] += weight * (1.0 - past);

@@ -17,8 +17,8 @@ pub(crate) const DIRECTIONS: usize = 8;
 pub(crate) const CHANNELS: usize = DIRECTIONS + 1;
 /// Edges are measured against those around them plus this, with white at 1, so that noise in a
 /// flat region stays small.
-const FAINT: f32 = 0.02;
-/// How many cells away a pixel can still change a cell's smooth channels.
+const FAINT: f32 = 0.01;
+/// How many cells away a pixel can still change a cell's channels.
 pub(crate) const REACH: usize = 2;
 /// A row of cells, times its lanes, must be a multiple of this.
 pub(crate) const RUN: usize = 8;
@@ -56,7 +56,7 @@ impl Grid {
     }
 
     /// Writes the channels of `lanes` interleaved canvases to `out`, as
-    /// rows × `planes` × columns × lanes. Planes past [`CHANNELS`] are left as they are.
+    /// rows × `planes` × columns × lanes. Planes past [`CHANNELS`] are only smoothed.
     pub fn channels(self, canvas: &[f32], lanes: usize, planes: usize, out: &mut [f32]) {
         let run = self.columns * lanes;
         assert!(run.is_multiple_of(RUN) && out.len() == self.rows * planes * run);
@@ -84,17 +84,13 @@ impl Grid {
                         *value = (*value - *around) * gain;
                     }
                 }
+                // Smoothing lets a feature respond to an edge that has moved by part of a cell.
+                blur(out, planes, run, lanes);
+                for row in out.chunks_mut(planes * run) {
+                    // The square root keeps one strong edge from drowning the rest.
+                    row[..DIRECTIONS * run].iter_mut().for_each(|edge| *edge = edge.sqrt());
+                }
             },
-        );
-    }
-
-    /// The [`channels`](Self::channels), each smoothed over neighbouring cells, so that a window
-    /// responds to an object that lies between two steps of a scan.
-    pub fn smooth_channels(self, canvas: &[f32], lanes: usize, out: &mut [f32]) {
-        self.channels(canvas, lanes, CHANNELS, out);
-        simd::dispatch(
-            #[inline(always)]
-            || blur(out, CHANNELS, self.columns * lanes, lanes),
         );
     }
 

@@ -1,34 +1,35 @@
 //! Trains a boosted model: features first, then round after round.
 
-use std::cmp::Ordering;
-
 use fisherline_linalg::threads;
 use rand::rngs::ChaCha8Rng;
+
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::blocks::{Examples, LANES, Lanes};
-use super::encoder::{Columns, Encoder, Pictures};
+use super::encoder::{Columns, Encoder};
 use super::input::Input;
 use super::local::{LocalBooster, Neighbourhood, Tuning};
 use super::model::{BoostedLda, into_probabilities};
 use super::paper::{self, PaperBooster};
 use super::round::{Output, Round, vote};
+
 use super::samples::{Selection, sorted_classes};
 use super::settings::{Algorithm, BoostedSettings, Mask, PaperRounds};
-use super::warp::{Jitter, Warp};
-use crate::{Error, Progress, Result, Targets};
+use super::source::{Source, Views};
+use crate::{Progress, Result, Targets};
 
 const PAPER_ROUNDS: usize = 100;
-const IMAGE_ROUNDS: usize = 800;
+const IMAGE_ROUNDS: usize = 1200;
 const TABLE_ROUNDS: usize = 400;
 const FOR_IMAGES: Tuning = Tuning {
-    taps: (4, 24),
-    candidates: 3,
+    taps: (6, 32),
+    candidates: 4,
     panel: 1024,
     axes: 4,
     is_guided: false,
-    step: 0.4,
+    focused: 0.5,
+    step: 0.3,
     stiffness: 0.5,
     damping: 0.3,
 };
@@ -36,20 +37,14 @@ const FOR_TABLES: Tuning = Tuning {
     taps: (2, 8),
     candidates: 6,
     is_guided: true,
+    focused: 0.8,
+    step: 0.4,
     stiffness: 3.0,
     damping: 1.5,
     ..FOR_IMAGES
 };
-/// The most warped copies of an image, unless more are asked for.
-const MOST_COPIES: usize = 15;
-/// Copies are made until the features of all samples are this many: 320 MB.
-const FEATURE_BUDGET: usize = 80_000_000;
-
-/// The input in the form that it is sorted and encoded from.
-enum Source<'a> {
-    Table(Input<'a>),
-    Images(Pictures, Vec<Vec<f32>>),
-}
+/// The σ of the narrowest and the widest mask, as shares of the side.
+const SIGMAS: [f32; 2] = [0.05, 0.2];
 
 impl BoostedSettings {
     /// Trains on a table or on images. A sample of weight 2 counts as that sample twice, and the
@@ -96,8 +91,9 @@ impl BoostedSettings {
             source.encode(&encoder, selection, views, &mut random, &mut examples, progress)?;
             Ok(examples)
         };
-        let examples = encode(&training, self.views(&encoder, training.places.len()))?;
-        let held = encode(&held, Views { plain: 1, warped: 0 })?;
+        let examples =
+            encode(&training, Views::for_training(self, &encoder, training.places.len()))?;
+        let held = encode(&held, Views::PLAIN)?;
         drop(source);
 
         let rounds = match self.algorithm {
@@ -118,19 +114,6 @@ impl BoostedSettings {
         Ok(BoostedLda { settings: self.clone(), classes, encoder, rounds })
     }
 
-    /// Small sets get many warped copies, and large ones as many as a fixed budget allows.
-    fn views(&self, encoder: &Encoder, samples: usize) -> Views {
-        let plain = 1 + usize::from(self.mirror);
-        let affordable = FEATURE_BUDGET / (samples * encoder.features());
-        let usual = match encoder {
-            Encoder::Images(_) if !self.is_paper() => {
-                affordable.saturating_sub(plain).min(MOST_COPIES)
-            }
-            _ => 0,
-        };
-        Views { plain, warped: self.copies.unwrap_or(usual) }
-    }
-
     fn neighbourhood(&self, encoder: &Encoder) -> Neighbourhood {
         let (Encoder::Images(pictures), false) = (encoder, self.mask == Mask::Off) else {
             return Neighbourhood::Anywhere(encoder.features());
@@ -138,7 +121,7 @@ impl BoostedSettings {
         let side = (pictures.format.frame.shape().pixels() as f32).sqrt();
         let sigmas = match self.mask {
             Mask::Sigma(sigma) => [(sigma as f32).clamp(1e-3, 1e6); 2].into(),
-            _ => (side * 0.05, side * 0.2),
+            _ => SIGMAS.map(|share| share * side).into(),
         };
         Neighbourhood::Masked { layout: pictures.layout(), sigmas }
     }
@@ -214,91 +197,4 @@ fn log_loss(examples: &Examples, rounds: &[Round], output: Output, scores: &mut 
     let losses: Vec<f64> =
         scores.par_chunks_mut(examples.class_count).enumerate().map(block_loss).collect();
     losses.iter().sum()
-}
-
-/// How often each image is learnt.
-#[derive(Clone, Copy)]
-struct Views {
-    /// The image, and its mirror image if there are two.
-    plain: usize,
-    /// Warped copies, which take turns at those.
-    warped: usize,
-}
-
-impl<'a> Source<'a> {
-    fn read(input: Input<'a>, settings: &BoostedSettings) -> Result<Self> {
-        if let Input::Images(images) = input {
-            let pictures = Pictures::for_images(images, settings)?;
-            let prepared = images.par_iter().map(|image| pictures.prepare(image));
-            let prepared = prepared.collect::<Result<_>>()?;
-            return Ok(Self::Images(pictures, prepared));
-        }
-        settings.check_for_table()?;
-        if input.columns() == Some(0) {
-            return Err(Error::Input("the table has no columns to learn from".into()));
-        }
-        input.check_finite().map(|()| Self::Table(input))
-    }
-
-    fn compare(&self, a: usize, b: usize) -> Ordering {
-        let order = match self {
-            Self::Images(_, prepared) => prepared[a].partial_cmp(&prepared[b]),
-            Self::Table(input) => {
-                let row = |row| {
-                    (0..input.columns().unwrap_or(0)).map(move |column| input.value(row, column))
-                };
-                row(a).partial_cmp(row(b))
-            }
-        };
-        order.expect("the values are finite")
-    }
-
-    fn encode(
-        &self,
-        encoder: &Encoder,
-        selection: &Selection,
-        views: Views,
-        random: &mut ChaCha8Rng,
-        examples: &mut Examples,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        let count = views.plain + views.warped;
-        let blocks = match (self, encoder) {
-            (Self::Table(input), Encoder::Table(columns)) => (selection.places.par_chunks(LANES))
-                .map(|rows| columns.encode(*input, rows.iter().copied()))
-                .collect(),
-            (Self::Images(pictures, prepared), _) => {
-                let (width, height) = pictures.canvas_size();
-                let shift = 0.045 * ((width * height) as f32).sqrt();
-                let jitter = Jitter { shift, turn: 0.13, zoom: 0.09, stretch: 0.09 };
-                let mut all: Vec<(&[f32], Warp)> = Vec::new();
-                for (&place, view) in selection
-                    .places
-                    .iter()
-                    .flat_map(|place| (0..count).map(move |view| (place, view)))
-                {
-                    let whole = pictures.whole();
-                    let warp = if view % views.plain == 1 { whole.mirrored() } else { whole };
-                    let warp =
-                        if view < views.plain { warp } else { warp.jittered(jitter, random) };
-                    all.push((&prepared[place], warp));
-                }
-                let mut blocks = Vec::new();
-                for batch in all.chunks(256 * LANES) {
-                    progress.report("measuring features", blocks.len() * LANES, all.len())?;
-                    blocks.par_extend(batch.par_chunks(LANES).map(|views| pictures.encode(views)));
-                }
-                blocks
-            }
-            (Self::Table(_), _) => unreachable!("a table gets a table's encoder"),
-        };
-        let samples = selection.codes.iter().zip(&selection.weights);
-        examples.extend(
-            blocks,
-            samples.flat_map(|(&code, weight)| {
-                std::iter::repeat_n((code, weight / count as f32), count)
-            }),
-        );
-        Ok(())
-    }
 }

@@ -35,6 +35,8 @@ pub(crate) struct Tuning {
     pub axes: usize,
     /// Whether features that part the classes on their own are tried more often.
     pub is_guided: bool,
+    /// The share of the candidates that are fitted around one sample.
+    pub focused: f64,
     /// The share of a curve that is added to the scores.
     pub step: f32,
     /// What bending a curve costs, in samples.
@@ -139,12 +141,15 @@ impl<'a> LocalBooster<'a> {
         }
         let [fewest, most] = [fewest, most].map(|taps| taps.min(self.appeal.len()) as f32);
         let taps = (fewest * ((most + 1.0) / fewest).powf(self.random.random())) as usize;
-        let candidates = if taps >= self.appeal.len() { 1 } else { candidates };
+
         let seeds: Vec<u64> = (0..candidates).map(|_| self.random.random()).collect();
         let fit = |&seed: &u64| {
             let random = &mut ChaCha8Rng::seed_from_u64(seed);
             let features = self.neighbourhood.draw(taps, &self.appeal, random);
-            Candidate::fit(self.examples, &panel, features, axes)
+            let centre = random
+                .random_bool(self.tuning.focused)
+                .then(|| random.random_range(0..panel.samples.len()));
+            Candidate::fit(self.examples, &panel, features, centre, axes)
         };
         let candidates = seeds.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
         let best = candidates.into_iter().max_by(|a, b| a.merit.total_cmp(&b.merit));

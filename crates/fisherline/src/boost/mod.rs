@@ -30,9 +30,11 @@ pub(crate) mod local;
 pub(crate) mod mask;
 mod model;
 mod paper;
+mod pictures;
 pub(crate) mod round;
 mod samples;
 pub(crate) mod settings;
+mod source;
 pub(crate) mod state;
 #[cfg(test)]
 pub(crate) mod tests;

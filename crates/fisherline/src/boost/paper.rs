@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::blocks::{Examples, LANES};
 use super::round::{Axis, BINS, Output, Round, bin, vote};
+use super::samples::moments;
 use super::settings::{Marginals, PaperRounds};
 use crate::statistics::ClassStatistics;
 use crate::{Error, Result, discriminant};
@@ -191,14 +192,4 @@ impl<'a> PaperBooster<'a> {
         let total: f64 = self.weights.iter().sum();
         self.weights.iter_mut().for_each(|weight| *weight /= total);
     }
-}
-
-/// The total weight, which is never 0, and the mean and variance of weighted values.
-fn moments(values: impl Iterator<Item = (f32, f64)> + Clone) -> (f64, f64, f64) {
-    let sum = |term: &dyn Fn(f64) -> f64| -> f64 {
-        values.clone().map(|(value, weight)| weight * term(value.into())).sum()
-    };
-    let total = sum(&|_| 1.0).max(f64::MIN_POSITIVE);
-    let mean = sum(&|value| value) / total;
-    (total, mean, sum(&|value| (value - mean).powi(2)) / total)
 }

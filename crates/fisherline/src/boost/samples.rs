@@ -117,3 +117,13 @@ impl Selection {
         Ok(held)
     }
 }
+
+/// The total weight, which is never 0, and the mean and variance of weighted values.
+pub(super) fn moments(values: impl Iterator<Item = (f32, f64)> + Clone) -> (f64, f64, f64) {
+    let sum = |term: &dyn Fn(f64) -> f64| -> f64 {
+        values.clone().map(|(value, weight)| weight * term(value.into())).sum()
+    };
+    let total = sum(&|_| 1.0).max(f64::MIN_POSITIVE);
+    let mean = sum(&|value| value) / total;
+    (total, mean, sum(&|value| (value - mean).powi(2)) / total)
+}

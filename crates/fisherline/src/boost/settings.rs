@@ -24,7 +24,7 @@ pub struct BoostedSettings {
     pub colour: Option<bool>,
     /// Whether the mirror image of a sample is of the same class.
     pub mirror: bool,
-    /// How many slightly warped copies of each image are learnt besides the image, up to 1,000.
+    /// How many slightly warped and shaded copies of each image are learnt besides the image, up to 1,000.
     /// The paper's algorithm makes none unless asked.
     pub copies: Option<usize>,
     /// Holds samples back, to stop when more rounds no longer help.

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::encoder::{Columns, Encoder, PictureFormat, Pictures};
+use super::encoder::{Columns, Encoder};
 use super::model::BoostedLda;
+use super::pictures::{PictureFormat, Pictures};
 use super::round::{Axis, Output, Round};
 use super::settings::{BoostedSettings, MOST_ROUNDS};
 use crate::state::State;

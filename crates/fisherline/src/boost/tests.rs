@@ -70,6 +70,23 @@ fn rings_are_told_apart_with_probabilities_that_match_the_accuracy() {
     assert!(importances[2] < importances[0].min(importances[1]) / 2.0, "{importances:?}");
 }
 
+/// The class means coincide, so only LDA on a part of the samples finds a useful axis.
+#[test]
+fn a_chessboard_is_learnt() {
+    let board = |side: usize| {
+        let at = |row: usize, column: usize| {
+            [row % side, row / side][column] as f64 + 0.5 - side as f64 / 2.0
+        };
+        let rows = Mat::from_fn(side * side, 2, |row, column| at(row, column) / side as f64);
+        let targets: Targets =
+            (0..side * side).map(|row| i64::from(at(row, 0) * at(row, 1) > 0.0)).collect();
+        (rows, targets)
+    };
+    let ((rows, targets), (unseen, truth)) = (board(24), board(14));
+    let model = BoostedSettings::default().fit(rows.as_ref(), &targets, None, &Silent).unwrap();
+    assert!(accuracy(&model, unseen.as_ref(), &truth) > 0.97);
+}
+
 #[test]
 fn a_few_telling_columns_are_found_among_thousands() {
     let table = |seed: u64| {

@@ -1,9 +1,10 @@
-//! Reads an image through a shift, turn, zoom or mirror.
+//! Reads an image through a shift, turn, zoom or mirror, and under light from one side.
 
 use fisherline_linalg::simd;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
+use super::blocks::{Block, Lanes};
 use super::round::{larger, smaller};
 
 /// One channel of an image.
@@ -36,6 +37,8 @@ pub(crate) struct Warp {
     pub right: [f32; 2],
     /// The step for one pixel down.
     pub down: [f32; 2],
+    /// The share by which the right and the lower edge of the canvas are brighter than its middle.
+    pub shading: [f32; 2],
 }
 
 /// The most that a random warp changes, either way.
@@ -49,12 +52,14 @@ pub(crate) struct Jitter {
     pub zoom: f32,
     /// The same, for the width against the height.
     pub stretch: f32,
+    /// As a share of the brightness, at the edges.
+    pub shade: f32,
 }
 
 impl Warp {
     /// A warp that only moves and scales.
     pub fn upright(centre: [f32; 2], step: [f32; 2]) -> Self {
-        Self { centre, right: [step[0], 0.0], down: [0.0, step[1]] }
+        Self { centre, right: [step[0], 0.0], down: [0.0, step[1]], shading: [0.0; 2] }
     }
 
     pub fn mirrored(self) -> Self {
@@ -72,13 +77,19 @@ impl Warp {
             centre: [self.centre[0] + shift[0], self.centre[1] + shift[1]],
             right: step(wide * cosine, wide * sine),
             down: step(-tall * sine, tall * cosine),
+            shading: [draw(jitter.shade), draw(jitter.shade)],
         }
     }
 
     /// The same warp of the image with its width and height multiplied by `factors`.
     pub fn resized(self, factors: [f32; 2]) -> Self {
         let resize = |[x, y]: [f32; 2]| [x * factors[0], y * factors[1]];
-        Self { centre: resize(self.centre), right: resize(self.right), down: resize(self.down) }
+        Self {
+            centre: resize(self.centre),
+            right: resize(self.right),
+            down: resize(self.down),
+            ..self
+        }
     }
 
     /// The pixels of the image for each pixel of the canvas.
@@ -97,6 +108,8 @@ impl Warp {
 pub(crate) struct Lattice {
     xs: Vec<f32>,
     ys: Vec<f32>,
+    /// Half of the width and the height.
+    halves: [f32; 2],
 }
 
 impl Lattice {
@@ -109,7 +122,7 @@ impl Lattice {
         let points = (0..height)
             .flat_map(|y| columns.clone().map(move |x| (offset(x, width), offset(y, height))));
         let (xs, ys) = points.unzip();
-        Self { xs, ys }
+        Self { xs, ys, halves: [width as f32 / 2.0, height as f32 / 2.0] }
     }
 
     /// How far each point of the canvas lies outside an image of this size, in its pixels.
@@ -125,37 +138,67 @@ impl Lattice {
     }
 
     /// The canvas, by bilinear interpolation. Beyond its edges the plane is reflected.
-    pub fn sample(&self, plane: Plane, warp: Warp) -> Vec<f32> {
-        const BATCH: usize = 64;
-        let Plane { values, width, height } = plane;
-        let last = values.len() - 1;
+    pub fn sample(&self, Plane { values, width, height }: Plane, warp: Warp) -> Vec<f32> {
         let mut canvas = vec![0.0; self.xs.len()];
+        self.sample_into(
+            canvas.as_chunks_mut::<1>().0,
+            values.as_chunks().0,
+            (width, height),
+            warp,
+        );
+        canvas
+    }
+
+    /// The same for a block of planes, all through one warp.
+    pub fn sample_block(&self, planes: &[Lanes], size: (usize, usize), warp: Warp) -> Block {
+        let mut canvases = Block::zeros(self.xs.len());
+        self.sample_into(&mut canvases, planes, size, warp);
+        canvases
+    }
+
+    fn sample_into<const N: usize>(
+        &self,
+        canvas: &mut [[f32; N]],
+        values: &[[f32; N]],
+        (width, height): (usize, usize),
+        warp: Warp,
+    ) {
+        const BATCH: usize = 64;
+        let last = values.len() - 1;
+        let slopes = [0, 1].map(|axis| warp.shading[axis] / self.halves[axis]);
         simd::dispatch(
             #[inline(always)]
             || {
                 let points = self.xs.chunks(BATCH).zip(self.ys.chunks(BATCH));
                 for (out, (xs, ys)) in canvas.chunks_mut(BATCH).zip(points) {
                     let mut corners = [0_u32; BATCH];
-                    let [mut across, mut down] = [[0.0; BATCH]; 2];
-                    for (point, (x, y)) in xs.iter().zip(ys).take(BATCH).enumerate() {
-                        let position = |axis: usize| warp.position(axis, *x, *y);
-                        let (column, row) =
-                            (Plane::locate(position(0), width), Plane::locate(position(1), height));
+                    let [mut across, mut down, mut light] = [[0.0; BATCH]; 3];
+                    for point in 0..xs.len().min(ys.len()).min(BATCH) {
+                        let column = Plane::locate(warp.position(0, xs[point], ys[point]), width);
+                        let row = Plane::locate(warp.position(1, xs[point], ys[point]), height);
                         corners[point] = row.0 as u32 * width as u32 + column.0 as u32;
                         (across[point], down[point]) = (column.1, row.1);
+                        light[point] = 1.0 + slopes[0] * xs[point] + slopes[1] * ys[point];
                     }
                     for (point, out) in out.iter_mut().take(BATCH).enumerate() {
                         // A neighbour past the last row or column has no weight.
                         let at = |step: usize| values[(corners[point] as usize + step).min(last)];
-                        let upper = at(0) + across[point] * (at(1) - at(0));
-                        let lower = at(width) + across[point] * (at(width + 1) - at(width));
-                        *out = upper + down[point] * (lower - upper);
+                        let upper = between(at(0), at(1), across[point]);
+                        let lower = between(at(width), at(width + 1), across[point]);
+                        *out = between([0.0; N], between(upper, lower, down[point]), light[point]);
                     }
                 }
             },
         );
-        canvas
     }
+}
+
+#[inline(always)]
+fn between<const N: usize>(mut start: [f32; N], end: [f32; N], share: f32) -> [f32; N] {
+    for lane in 0..N {
+        start[lane] += share * (end[lane] - start[lane]);
+    }
+    start
 }
 
 /// Gives missing pixels the mean of the others, which makes weaker edges than black does.
@@ -181,5 +224,7 @@ mod tests {
         assert_eq!(lattice.sample(plane, warp.mirrored()), [3.0, 2.0, 1.0, 6.0, 5.0, 4.0]);
         let shifted = Warp { centre: [3.5, 1.0], ..warp };
         assert_eq!(lattice.sample(plane, shifted), [3.0, 3.0, 2.0, 6.0, 6.0, 5.0]);
+        let shaded = Warp { shading: [0.75, 0.0], ..warp };
+        assert_eq!(lattice.sample(plane, shaded), [0.5, 2.0, 4.5, 2.0, 5.0, 9.0]);
     }
 }

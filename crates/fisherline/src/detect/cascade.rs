@@ -259,6 +259,6 @@ fn channels(window: &Window, pyramid: &Pyramid, band: &Band) -> (Grid, Vec<f32>)
     let corner = |centre: f32, side: usize| centre - (side / 2 + REACH * CELL) as f32 * scale;
     let canvas = pyramid.canvas(grid, [corner(centre[0], own.0), corner(centre[1], own.1)], scale);
     let mut channels = vec![0.0; grid.rows * CHANNELS * grid.columns];
-    grid.smooth_channels(&canvas, 1, &mut channels);
+    grid.channels(&canvas, 1, CHANNELS, &mut channels);
     (grid, channels)
 }

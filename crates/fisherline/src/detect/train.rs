@@ -25,25 +25,31 @@ const TUNING: Tuning = Tuning {
     panel: 2048,
     axes: 1,
     is_guided: false,
+    focused: 0.0,
     step: 0.7,
     stiffness: 1.0,
     damping: 0.1,
 };
 
-/// How far from the nearest window of a scan an object may be, and how its pose may vary.
-const POSES: Jitter = Jitter { shift: 1.2, turn: 0.15, zoom: 0.08, stretch: 0.08 };
+/// How far from the nearest window of a scan an object may be, and how its pose and light vary.
+const POSES: Jitter = Jitter { shift: 1.2, turn: 0.15, zoom: 0.08, stretch: 0.08, shade: 0.4 };
 /// The errors that the refiner learns to undo.
-const BOX_ERRORS: Jitter = Jitter { shift: 2.0, turn: 0.05, zoom: 0.12, stretch: 0.02 };
-/// The most rounds, unless more are asked for.
-const USUAL_ROUNDS: usize = 768;
-/// The most views of the crops that are learnt.
-const MOST_VIEWS: usize = 27_000;
+const BOX_ERRORS: Jitter = Jitter { shift: 2.0, turn: 0.05, zoom: 0.12, stretch: 0.02, shade: 0.2 };
+/// There is a round for every two crops, within these bounds, unless a number is asked for.
+const FEWEST_ROUNDS: usize = 256;
+const MOST_ROUNDS: usize = 1500;
+/// Each crop is shown in this many ways, or in more to make up [`FEWEST_VIEWS`].
+const VIEWS_PER_CROP: usize = 16;
+const FEWEST_VIEWS: usize = 3000;
+/// The features of all views of the crops: 280 MB. Negatives add up to three times as many.
+const VIEW_BUDGET: usize = 70_000_000;
 /// How often the backgrounds are searched.
-const STAGES: i32 = 5;
+const STAGES: i32 = 6;
 /// By how much the cascade grows between two searches.
 const GROWTH: f32 = 2.6;
 /// The negatives that a search adds for each view of a crop.
-const NEGATIVES_PER_VIEW: f32 = 0.35;
+const NEGATIVES_PER_VIEW: f32 = 0.5;
+
 /// The σ of the narrowest and the widest mask, as shares of the window's side.
 const SIGMAS: [f32; 2] = [0.05, 0.3];
 /// The candidates of round `r` are at least this divided by `r + 2`.
@@ -52,7 +58,7 @@ const EARLY_CANDIDATES: usize = 128;
 const LOST_SHARE: f32 = 0.02;
 const EARLY_ROUNDS: f32 = 8.0;
 /// The rounds have seen the crops and score other objects lower, so no threshold is above this.
-const HIGHEST_THRESHOLD: f32 = -1.0;
+const HIGHEST_THRESHOLD: f32 = -2.0;
 
 impl DetectorSettings {
     /// Trains on crops that each show the object and little else, and on images without it.
@@ -97,7 +103,7 @@ impl DetectorSettings {
         let alarms = held.alarms(&cascade, progress)?;
 
         let (blocks, corrections) =
-            crops.show((positives.len() * 16).clamp(4000, 12_000), BOX_ERRORS, random);
+            crops.show((positives.len() * VIEWS_PER_CROP).clamp(4000, 12_000), BOX_ERRORS, random);
         let refiner = Refiner::fit(&window, &blocks, &corrections)?;
 
         let trained_on = (positives.len(), backgrounds.len());
@@ -113,8 +119,9 @@ impl DetectorSettings {
         progress: &dyn Progress,
     ) -> Result<Cascade> {
         let count = crops.count();
-        let total = self.rounds.unwrap_or((count / 2).clamp(192, USUAL_ROUNDS));
-        let views = (count * 16).clamp(3000, MOST_VIEWS);
+        let total = self.rounds.unwrap_or((count / 2).clamp(FEWEST_ROUNDS, MOST_ROUNDS));
+        let views =
+            (count * VIEWS_PER_CROP).clamp(FEWEST_VIEWS, VIEW_BUDGET / window.layout().features());
 
         let mut examples = Examples { class_count: 2, ..Examples::default() };
         examples.extend(crops.show(views, POSES, random).0, vec![(1, 1.0); views]);

@@ -99,9 +99,10 @@ impl Window {
     pub fn encode(&self, canvases: &[Vec<f32>]) -> Block {
         let (inner, outer) = (self.grid, surround(self.grid));
         let mut all = Block::zeros(outer.rows * CHANNELS * outer.columns);
-        outer.smooth_channels(
+        outer.channels(
             Block::interleave(canvases).as_flattened(),
             LANES,
+            CHANNELS,
             all.as_flattened_mut(),
         );
         let mut block = Block::zeros(inner.rows * CHANNELS * inner.columns);
