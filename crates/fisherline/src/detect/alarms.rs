@@ -10,7 +10,7 @@ const TAIL: usize = 20;
 pub(super) struct Alarms {
     /// From the highest. The last is the least score that a candidate can have.
     pub scores: Vec<f32>,
-    /// The windows that were scanned to find them, each counted by its prior odds.
+    /// The windows that were scanned to find them.
     pub windows: f64,
 }
 
@@ -23,15 +23,15 @@ impl Alarms {
     }
 
     /// The score that `allowed` false alarms are expected to reach in a scan of `windows`.
-    pub fn threshold(&self, allowed: f64, windows: f64) -> f32 {
-        let rank = allowed * self.windows / windows.max(1.0);
+    pub fn threshold(&self, allowed: f64, windows: usize) -> f32 {
+        // One more than were seen: finding no alarm does not show that there are none.
+        let rank = allowed * self.windows / windows.max(1) as f64;
         let tail = TAIL.min(self.scores.len());
         if rank >= tail as f64 {
             return self.scores[(rank as usize).min(self.scores.len()) - 1];
         }
         let base = self.scores[tail - 1];
         let excess: f32 = self.scores[..tail].iter().map(|score| score - base).sum();
-        // The 1 keeps the tail from being flat when hardly any alarm was seen.
         base + (excess + 1.0) / tail as f32 * (tail as f64 / rank).ln() as f32
     }
 }

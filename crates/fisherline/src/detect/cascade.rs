@@ -89,11 +89,6 @@ impl Band {
         self.columns * self.rows
     }
 
-    /// The windows, each counted by its prior odds. False alarms are proportional to this.
-    pub fn chances(&self) -> f64 {
-        self.windows() as f64 * f64::from(self.first.log_prior()).exp()
-    }
-
     /// The place of a window, counted row after row.
     pub fn place(&self, window: usize) -> Place {
         let Place { centre: [x, y], scale } = self.first;

@@ -8,12 +8,12 @@ use super::window::{Place, Window};
 
 /// The overlap above which a weaker hit is on the object of a stronger one.
 const SAME_OBJECT: f32 = 0.3;
-/// So is a hit with this much of its box inside. A strong hit on a part leaves the whole alone.
+/// So is a hit that shares this much of the smaller of the two boxes.
 const INSIDE: f32 = 0.65;
 /// The overlap above which it also has a say in the object's box and score.
 const AGREEING: f32 = 0.5;
 /// A hit that scores this much less has 1/e of the say.
-const TEMPERATURE: f32 = 1.5;
+const TEMPERATURE: f32 = 2.0;
 /// The side of the squares by which stronger hits are looked up, in pixels.
 const TILE: f32 = 128.0;
 
@@ -27,9 +27,8 @@ struct Group {
 }
 
 /// One hit for each object, best first: at the weighted mean of its windows, and with a score
-/// that grows with their number and size.
+/// that grows with their number.
 pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
-    hits.iter_mut().for_each(|hit| hit.score += hit.place.log_prior());
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
     let mut groups: Vec<Group> = Vec::new();
     let mut by_tile: HashMap<[i32; 2], Vec<usize>> = HashMap::new();
@@ -37,7 +36,8 @@ pub(super) fn merge(window: &Window, mut hits: Vec<Hit>) -> Vec<Hit> {
         let own = window.rectangle(hit.place);
         let covers = |&group: &usize| {
             let other = groups[group].rectangle;
-            own.overlap(other) > SAME_OBJECT || own.shared_area(other) > INSIDE * own.area()
+            own.overlap(other) > SAME_OBJECT
+                || own.shared_area(other) > INSIDE * own.area().min(other.area())
         };
         let nearby = tiles(own).filter_map(|tile| by_tile.get(&tile)).flatten().copied();
         let Some(group) = nearby.filter(covers).min() else {

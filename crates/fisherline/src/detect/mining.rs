@@ -113,8 +113,9 @@ impl<'a> Backgrounds<'a> {
             self.drop_hidden(image, &mut hits);
             let mut probes = any_windows(&bands, 1000, &mut ChaCha8Rng::seed_from_u64(0));
             self.drop_hidden(image, &mut probes);
-            let windows =
-                bands.iter().map(Band::chances).sum::<f64>() * probes.len() as f64 / 1000.0;
+            let windows = bands.iter().map(Band::windows).sum::<usize>() as f64
+                * probes.len() as f64
+                / 1000.0;
             Ok((merge(self.window, hits), windows))
         };
         let (hits, windows): (Vec<_>, Vec<f64>) =

@@ -77,7 +77,7 @@ impl Detector {
         Error::check_setting(allowed > 0.0, "false_alarms", "must be above 0")?;
         let bands =
             Band::covering(&self.window, (shape.width, shape.height), self.scales(options)?);
-        Ok(self.alarms.threshold(allowed, bands.iter().map(Band::chances).sum()))
+        Ok(self.alarms.threshold(allowed, bands.iter().map(Band::windows).sum()))
     }
 
     fn scales(&self, options: &ScanOptions) -> Result<RangeInclusive<f32>> {

@@ -5,10 +5,8 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::alarms::Alarms;
-use super::cascade::{Band, Cascade, Hit};
-use super::merge::merge;
+use super::cascade::{Band, Cascade};
 use super::pyramid::Pyramid;
-use super::window::{Place, Window};
 use super::*;
 use crate::boost::blocks::LANES;
 use crate::boost::round::{Output, vote};
@@ -79,15 +77,6 @@ fn objects_of_every_size_get_one_exact_box_each() {
     let hits = Evaluation::new(0.85).add(&found, &signs);
     assert!(found.len() == 4 && hits.iter().all(Option::is_some), "{found:?}");
     assert!(found.is_sorted_by(|a, b| a.score >= b.score));
-}
-
-#[test]
-fn a_whole_absorbs_its_weaker_parts_and_survives_its_stronger_ones() {
-    let window = Window::new([20.0, 20.0]).unwrap();
-    let hit = |scale, score| Hit { place: Place { centre: [99.0; 2], scale }, score };
-    let scales = |hits| merge(&window, hits).iter().map(|hit| hit.place.scale).collect::<Vec<_>>();
-    assert_eq!(scales(vec![hit(1.0, 5.0), hit(4.0, 5.0)]), [4.0]);
-    assert_eq!(scales(vec![hit(1.0, 9.0), hit(4.0, 5.0)]), [1.0, 4.0]);
 }
 
 #[test]
@@ -175,11 +164,11 @@ fn the_threshold_lets_through_the_false_alarms_that_were_asked_for() {
     // Scores with an exponential tail, of which `windows · e⁻ᵗ` exceed `t`.
     let scores = (1..=400).map(|rank| (1e6 / rank as f32).ln()).collect();
     let alarms = Alarms::new(scores, 0.0, 1e6);
-    for (allowed, windows) in [(10.0, 1e5), (3.0, 1e6), (0.5, 2e6)] {
+    for (allowed, windows) in [(10.0, 100_000), (3.0, 1_000_000), (0.5, 2_000_000)] {
         let expected = windows as f32 * (-alarms.threshold(allowed, windows)).exp();
         assert!((expected / allowed as f32).ln().abs() < 0.4, "{allowed} {expected}");
     }
-    assert_eq!(alarms.threshold(f64::INFINITY, 5.0), 0.0);
+    assert_eq!(alarms.threshold(f64::INFINITY, 5), 0.0);
 
     let options = ScanOptions { false_alarms: Some(0.3), ..ALL };
     let count = |seed| DETECTOR.detect(&scene(160, 120, &[], seed), &options).unwrap().len();

@@ -13,8 +13,6 @@ use crate::{Error, Image, Result};
 /// The side of a cell, which is also the step of a scan, in pixels of the window.
 pub(super) const CELL: usize = 2;
 
-/// At 2, every scale would be as likely to hold an object as any other.
-const SIZE_PRIOR: f32 = 1.5;
 /// The most pixels that a window has, unless its size is chosen.
 const USUAL_AREA: f32 = 900.0;
 
@@ -27,12 +25,6 @@ pub(super) struct Place {
 }
 
 impl Place {
-    /// Added to a window's log odds. Small windows far outnumber large ones, but small objects do
-    /// not, so a large window is the likelier to hold one.
-    pub fn log_prior(self) -> f32 {
-        SIZE_PRIOR * self.scale.ln()
-    }
-
     pub fn warp(self) -> Warp {
         Warp::upright(self.centre, [self.scale; 2])
     }
