@@ -43,7 +43,7 @@ impl<T: Real> GramSum<T> {
     }
 
     /// Adds each row, multiplied by its scale if there are any.
-    pub fn add(&mut self, rows: MatRef<T>, scales: Option<&[f64]>) {
+    pub fn add<I: Real>(&mut self, rows: MatRef<I>, scales: Option<&[f64]>) {
         assert_eq!(rows.ncols(), self.width);
         for block in blocks::ranges(0..rows.nrows(), DEPTH) {
             let scales = scales.map(|scales| &scales[block.clone()]);
@@ -107,18 +107,18 @@ impl<T: Real> GramSum<T> {
     }
 }
 
-struct Pack<'a, T> {
+struct Pack<'a, T, I> {
     panels: &'a mut Panels<T>,
-    rows: MatRef<'a, T>,
+    rows: MatRef<'a, I>,
     scales: Option<&'a [f64]>,
 }
 
-impl<T: Real> WithSimd for Pack<'_, T> {
+impl<T: Real, I: Real> WithSimd for Pack<'_, T, I> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) {
-        self.panels.pack::<S>(self.rows, self.scales);
+        self.panels.pack::<S, I>(self.rows, self.scales);
     }
 }
 

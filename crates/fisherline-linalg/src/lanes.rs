@@ -27,7 +27,7 @@ pub fn zip(left: Lanes, right: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lane
 pub fn combine(columns: &mut [Lanes], own: Lanes, combine: impl Fn(f64, f64) -> f64) {
     for column in columns {
         *column = zip(*column, own, &combine);
-        end_of_column();
+        keep_steps_apart();
     }
 }
 
@@ -36,13 +36,13 @@ pub fn combine(columns: &mut [Lanes], own: Lanes, combine: impl Fn(f64, f64) -> 
 pub fn add_to_columns(columns: &mut [Lanes], amounts: &[f64]) {
     for (column, &amount) in columns.iter_mut().zip(amounts) {
         *column = zip(*column, [amount; LANES], |value, amount| value + amount);
-        end_of_column();
+        keep_steps_apart();
     }
 }
 
-/// Keeps the compiler from vectorising a loop across its columns, with slow scattered accesses.
+/// Keeps the compiler from vectorising across the steps of a loop, with slow scattered accesses.
 #[inline(always)]
-pub(crate) fn end_of_column() {
+pub(crate) fn keep_steps_apart() {
     std::hint::black_box(());
 }
 
@@ -95,7 +95,7 @@ pub(crate) fn read(table: &[f64], stride: usize, offsets: &[f64], columns: &mut 
         // SAFETY: each start is that of a whole row, which is no shorter than `columns`.
         let values = from_fn(|lane| unsafe { *table.get_unchecked(starts[lane] + at) });
         *column = zip(values, [offset; LANES], |value, offset| value + offset);
-        end_of_column();
+        keep_steps_apart();
     }
 }
 
@@ -108,6 +108,6 @@ pub fn write<R>(columns: &[Lanes], out: &mut [R], convert: impl Fn(f64) -> R) {
                 *out = convert(value);
             }
         }
-        end_of_column();
+        keep_steps_apart();
     }
 }

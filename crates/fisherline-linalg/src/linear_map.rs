@@ -10,6 +10,9 @@ use crate::lanes::{self, LANES, Lanes};
 use crate::tile::{DEPTH, Panels, ROWS, VECTORS, lanes, lanes_of};
 use crate::{Real, memory, simd};
 
+/// A number of rows that fills whole tiles and whole [`Lanes`].
+const BAND: usize = 24;
+
 /// A linear map about an origin, multiplied in `A` and summed in `f64`.
 #[derive(Clone, Debug)]
 pub struct LinearMap<A> {
@@ -23,6 +26,9 @@ pub struct LinearMap<A> {
 }
 
 impl<A: Real> LinearMap<A> {
+    /// Callers that cut tables into bands do best with multiples of this many rows.
+    pub const BAND: usize = BAND;
+
     /// `weights` is inputs × outputs.
     pub fn new(origin: &[f64], weights: MatRef<A>) -> Self {
         struct Pack<'a, A>(MatRef<'a, A>);
@@ -32,7 +38,7 @@ impl<A: Real> LinearMap<A> {
             #[inline(always)]
             fn with_simd<S: Simd>(self, _: S) -> Panels<A> {
                 let mut panels = Panels::new();
-                panels.pack::<S>(self.0, None);
+                panels.pack::<S, A>(self.0, None);
                 panels
             }
         }
@@ -76,7 +82,8 @@ impl<A: Real, T: Real, Visit: FnMut(Range<usize>, &mut [Lanes])> WithSimd
         let (lanes, stride) = (lanes::<A, S>(), offsets.len());
         let by_column = self.rows.row_stride() == 1 && self.rows.col_stride() != 1;
         // Long runs suit memory that lies by column; many outputs repay reusing their weights.
-        let height = if by_column { 1008 } else { stride.clamp(8, 64).next_multiple_of(8) };
+        let height =
+            if by_column { 42 * BAND } else { stride.min(2 * BAND).next_multiple_of(BAND) };
         let height = height.min(self.rows.nrows()).max(1);
         let depth = memory::row_stride::<A>(DEPTH.min(origin.len()));
         let (row_step, step) = if by_column { (1, height) } else { (depth, 1) };
@@ -114,7 +121,7 @@ impl<A: Real, T: Real, Visit: FnMut(Range<usize>, &mut [Lanes])> WithSimd
                         };
                     }
                     if panels.len() == 1 {
-                        tiles!(2 * ROWS);
+                        tiles!(LANES);
                     }
                     tiles!(ROWS);
                     tiles!(1);

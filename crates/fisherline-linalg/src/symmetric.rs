@@ -124,7 +124,7 @@ impl Symmetric {
                         for (run, by) in runs.iter_mut().zip(&vector[top..]) {
                             run.0 = lanes::zip(run.0, by.0, |value, by| value + share * by);
                             share = change;
-                            lanes::end_of_column();
+                            lanes::keep_steps_apart();
                         }
                     }
                     visit(column, runs);

@@ -7,15 +7,19 @@ use bytemuck::Zeroable;
 use faer::{Mat, MatRef};
 use pulp::{Arch, Simd, WithSimd};
 
-use crate::Real;
 use crate::blocks::row_slice;
+use crate::lanes::keep_steps_apart;
+use crate::{Real, memory};
 
 /// The most terms that are summed in the input's own precision.
 pub(crate) const DEPTH: usize = 256;
-/// A tile's rows. With [`VECTORS`], this fills the 16 registers of AVX2.
-pub(crate) const ROWS: usize = 4;
+/// A tile's rows. With [`VECTORS`], this takes 15 of the 16 registers of AVX2; a tile that takes
+/// all of them spills, and runs at half the speed.
+pub(crate) const ROWS: usize = 6;
 /// A tile's width in vectors.
-pub(crate) const VECTORS: usize = 3;
+pub(crate) const VECTORS: usize = 2;
+
+const PREFETCHED_COLUMNS_AHEAD: usize = 2;
 
 /// How many values of `T` a vector holds.
 pub(crate) const fn lanes<T: Real, S: Simd>() -> usize {
@@ -49,7 +53,7 @@ impl<T: Real> Panels<T> {
 
     /// Takes in `diag(scales) · matrix`, padded with zeros to whole tiles.
     #[inline(always)]
-    pub fn pack<S: Simd>(&mut self, matrix: MatRef<T>, scales: Option<&[f64]>) {
+    pub fn pack<S: Simd, I: Real>(&mut self, matrix: MatRef<I>, scales: Option<&[f64]>) {
         let lanes = lanes::<T, S>();
         let (depth, width) = matrix.shape();
         if self.values.nrows() <= depth * lanes {
@@ -58,36 +62,33 @@ impl<T: Real> Panels<T> {
             self.values = Mat::zeros(length, width.next_multiple_of(ROWS).div_ceil(lanes));
         }
         self.depth = depth;
-        let mut factors = vec![T::narrow(1.0); depth];
+        let mut factors = vec![I::narrow(1.0); depth];
         for (factor, &scale) in factors.iter_mut().zip(scales.unwrap_or_default()) {
-            *factor = T::narrow(scale);
+            *factor = I::narrow(scale);
         }
         for (panel, start) in (0..width).step_by(lanes).enumerate() {
-            let out = self.values.col_as_slice_mut(panel).chunks_exact_mut(lanes);
-            let rows = out.zip(&factors).enumerate();
-            if start + lanes > width {
-                for (row, (out, &factor)) in rows {
-                    for (out, column) in out.iter_mut().zip(start..width) {
-                        *out = factor * matrix[(row, column)];
-                    }
-                }
-            } else if matrix.col_stride() == 1 {
-                for (row, (out, &factor)) in rows {
+            let out = self.values.col_as_slice_mut(panel);
+            if matrix.col_stride() == 1 && start + lanes <= width {
+                for (row, (out, &factor)) in out.chunks_exact_mut(lanes).zip(&factors).enumerate() {
                     let values = row_slice(matrix, row).expect("the stride is 1");
                     let mut vector = T::Vector::<S>::zeroed();
                     let scaled: &mut [T] =
                         bytemuck::cast_slice_mut(std::slice::from_mut(&mut vector));
                     for (scaled, &value) in scaled.iter_mut().zip(&values[start..start + lanes]) {
-                        *scaled = factor * value;
+                        *scaled = T::narrow((factor * value).widen());
                     }
                     out.copy_from_slice(scaled);
                 }
-            } else {
-                for (row, (out, &factor)) in rows {
-                    for (lane, out) in out.iter_mut().enumerate() {
-                        // SAFETY: there is a factor for each row, and this panel is whole.
-                        *out = factor * unsafe { *matrix.get_unchecked(row, start + lane) };
-                    }
+                continue;
+            }
+            for (lane, column) in (start..width.min(start + lanes)).enumerate() {
+                let later = (column + PREFETCHED_COLUMNS_AHEAD).min(width - 1);
+                memory::prefetch(row_slice(matrix.transpose(), later).unwrap_or_default());
+                for (row, (out, &factor)) in out.chunks_exact_mut(lanes).zip(&factors).enumerate() {
+                    // SAFETY: there is a factor for each row, and the column is below the width.
+                    let value = unsafe { *matrix.get_unchecked(row, column) };
+                    out[lane] = T::narrow((factor * value).widen());
+                    keep_steps_apart();
                 }
             }
         }
@@ -111,7 +112,6 @@ impl<T: Real> Panels<T> {
     ) {
         match count {
             1 => self.tile::<S, R, 1>(simd, left, first, out),
-            2 => self.tile::<S, R, 2>(simd, left, first, out),
             _ => self.tile::<S, R, VECTORS>(simd, left, first, out),
         }
     }

@@ -19,6 +19,8 @@ pub(crate) struct Pooling<'a> {
     /// How many equal samples would be as informative as the weighted ones: `(Σw)² / Σw²`.
     pub effective_samples: f64,
     pub tolerance: f64,
+    /// Whether every sample came as `f32`, which is then enough for large products.
+    pub single: bool,
 }
 
 /// The columns' within-class variances, and which of them have none to speak of.

@@ -53,6 +53,7 @@ pub fn solve(statistics: &ClassStatistics, shrinkage: Shrinkage) -> Result<Discr
         weight,
         effective_samples: weight,
         tolerance: DEFAULT_TOLERANCE,
+        single: false,
     };
     let mean = statistics.mean();
     let gaps = statistics.gaps(&mean);

@@ -4,14 +4,16 @@
 //! Then `Σ⁻¹ = (I − Zᵀ(G + τ·I)⁻¹Z) / τ`, and without shrinkage `Σ⁺ = Zᵀ(G⁺)²Z`.
 
 use fisherline_linalg::{
-    GramSum, Mat, MatRef, add_to_diagonal, mirror_lower, multiply_in_parallel, scale_both_sides,
-    scale_rows,
+    Cholesky, GramSum, Mat, MatRef, Real, add_to_diagonal, mirror_lower, multiply_in_parallel,
+    scale_both_sides, scale_rows,
 };
 
 use super::covariance::{Blend, Columns, Pooling};
 use super::inverse::Inverse;
 use super::separators::Separation;
-use crate::statistics::{ClassStatistics, Contrasts, Estimate, correlation_norm};
+use crate::statistics::{
+    Arithmetic, ClassStatistics, Contrasts, Estimate, LEAST_SINGLE_EIGENVALUE, correlation_norm,
+};
 
 /// `Z = diag(row_scales) · contrasts · diag(column_scales)`
 #[derive(Debug)]
@@ -35,6 +37,21 @@ impl<'a> Wide<'a> {
         contrasts: &'a Contrasts,
     ) -> Self {
         let (count, features) = contrasts.rows().shape();
+        let is_single = pooling.single && Arithmetic::Native.starts_single::<f32>(features, count);
+        let single =
+            is_single.then(|| Self::multiplied::<f32>(statistics, pooling, columns, contrasts));
+        (single.filter(Self::bears_single_precision))
+            .unwrap_or_else(|| Self::multiplied::<f64>(statistics, pooling, columns, contrasts))
+    }
+
+    /// With the products of `G` in `A`.
+    fn multiplied<A: Real>(
+        statistics: &ClassStatistics,
+        pooling: Pooling,
+        columns: &Columns,
+        contrasts: &'a Contrasts,
+    ) -> Self {
+        let (count, features) = contrasts.rows().shape();
         let standardising = columns.standardising(1.0);
         let mut standard_gram = None;
         let (blend, row_scales) =
@@ -46,7 +63,7 @@ impl<'a> Wide<'a> {
                 )
             } else {
                 let blend = pooling.blend(columns, || {
-                    let gram = standard_gram.insert(contrasts.gram(&standardising));
+                    let gram = standard_gram.insert(contrasts.gram::<A>(&standardising));
                     correlation_norm(gram, &vec![pooling.weight.sqrt().recip(); count])
                 });
                 let scale = (blend.kept / pooling.weight).sqrt();
@@ -74,7 +91,7 @@ impl<'a> Wide<'a> {
                 }
             }
         }
-        let gram = standard_gram.unwrap_or_else(|| contrasts.gram(&column_scales));
+        let gram = standard_gram.unwrap_or_else(|| contrasts.gram::<A>(&column_scales));
         Self {
             contrasts,
             tolerance: pooling.tolerance,
@@ -86,9 +103,29 @@ impl<'a> Wide<'a> {
         }
     }
 
+    /// `G + τ·I`
+    fn shifted_gram(&self) -> Mat<f64> {
+        add_to_diagonal(scale_both_sides(&self.gram, 1.0, &self.row_scales), self.ridge)
+    }
+
+    /// Whether `G` is well within the range of `f32`, and no eigenvalue would feel its rounding.
+    fn bears_single_precision(&self) -> bool {
+        let mut lowered = self.shifted_gram();
+        let mut is_lifted = true;
+        for at in 0..lowered.ncols() {
+            if !(1e-20..1e30).contains(&self.gram[(at, at)]) {
+                return false;
+            }
+            let margin = LEAST_SINGLE_EIGENVALUE * lowered[(at, at)];
+            lowered[(at, at)] -= margin;
+            is_lifted &= margin < self.ridge;
+        }
+        is_lifted || Cholesky::new(lowered).is_some()
+    }
+
     /// `Σ` without its ridge.
     pub fn kept_part(&self) -> Mat<f64> {
-        let mut sum = GramSum::new(self.contrasts.features);
+        let mut sum = GramSum::<f64>::new(self.contrasts.features);
         sum.add(self.contrasts.rows(), Some(&self.row_scales));
         let mut matrix = sum.lower();
         mirror_lower(matrix.as_mut());
@@ -96,11 +133,9 @@ impl<'a> Wide<'a> {
     }
 
     pub fn solve(&self, columns: MatRef<f64>) -> Option<Mat<f64>> {
-        let build =
-            || add_to_diagonal(scale_both_sides(&self.gram, 1.0, &self.row_scales), self.ridge);
         let noise = 16.0 * f64::EPSILON * self.contrasts.features as f64;
         let least = if self.ridge > 0.0 { 0.0 } else { self.tolerance.powi(2).max(noise) };
-        let (inverse, _) = Inverse::new(build, least, self.ridge)?;
+        let (inverse, _) = Inverse::new(|| self.shifted_gram(), least, self.ridge)?;
 
         let squares: Vec<f64> = self.column_scales.iter().map(|scale| scale * scale).collect();
         let scaled = scale_rows(columns.to_owned(), &squares);

@@ -77,8 +77,10 @@ impl Map {
         }
         let mut results = memory::zeros(rows.nrows() * width);
         let work = (rows.ncols() + 16) * (outputs + 16);
-        let height =
-            ((1 << 23) / work).max(rows.nrows().div_ceil(256)).max(1).next_multiple_of(LANES);
+        let height = ((1 << 23) / work)
+            .max(rows.nrows().div_ceil(256))
+            .max(1)
+            .next_multiple_of(LinearMap::<T>::BAND);
         let bands = blocks::ranges(0..rows.nrows(), height).zip(results.chunks_mut(height * width));
         let outcomes = threads::map(bands, |(band, results)| {
             progress.report("predicting", band.start, rows.nrows())?;

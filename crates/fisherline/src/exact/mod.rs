@@ -178,6 +178,7 @@ impl ExactLda {
             weight: tally.weight.max(f64::MIN_POSITIVE),
             effective_samples: tally.effective_samples,
             tolerance: self.settings.tolerance,
+            single: tally.single,
         }
     }
 

@@ -16,7 +16,7 @@ use super::{ClassStatistics, Scatter, Table};
 use crate::{Progress, Result};
 
 /// Smaller eigenvalues of the correlations would suffer from `f32` products.
-const LEAST_EIGENVALUE: f64 = 1e-4;
+pub(crate) const LEAST_SINGLE_EIGENVALUE: f64 = 1e-4;
 /// A squared pivot below this hints at such an eigenvalue.
 const SMALL_PIVOT: f64 = 1e-2;
 /// Rows at a time.
@@ -37,14 +37,14 @@ pub(super) fn mend<T: Real>(
         (0..scales.len()).for_each(|at| lower[(at, at)] = diagonal);
         lower
     };
-    if Cholesky::new(correlations(1.0 - LEAST_EIGENVALUE)).is_some() {
+    if Cholesky::new(correlations(1.0 - LEAST_SINGLE_EIGENVALUE)).is_some() {
         return Ok(true);
     }
-    let (lift, most) = (0.1 * LEAST_EIGENVALUE, scales.len() / 8);
+    let (lift, most) = (0.1 * LEAST_SINGLE_EIGENVALUE, scales.len() / 8);
     let Some(weak) = weak_directions(correlations(1.0), lift, SMALL_PIVOT, most) else {
         return Ok(false);
     };
-    let mut others = correlations(1.0 - LEAST_EIGENVALUE);
+    let mut others = correlations(1.0 - LEAST_SINGLE_EIGENVALUE);
     gram_lower_into(others.as_mut(), Write::Add, weak.transpose());
     if Cholesky::new(others).is_none() {
         return Ok(false);

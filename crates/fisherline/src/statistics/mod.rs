@@ -11,6 +11,7 @@ mod wide;
 
 pub(crate) use estimate::Estimate;
 use fisherline_linalg::{Mat, MatRef, Real, gram, memory, multiply, vector};
+pub(crate) use mend::LEAST_SINGLE_EIGENVALUE;
 pub(crate) use scatter::{Contrasts, Scatter, correlation_norm};
 pub(crate) use table::{Table, check_finite};
 pub(crate) use tall::Arithmetic;

@@ -104,7 +104,7 @@ impl<'a, T: Real> OneClass<'a, T> {
         let (count, features) = (self.members.len(), self.mean.len());
         let sum = |piece: Range<usize>| {
             let (mut fourth, mut sum) = (0.0, GramSum::<A>::new(features));
-            let mut block = Block::new(piece.len().min(BLOCK), features);
+            let mut block = Block::<A, T>::new(piece.len().min(BLOCK), features);
             for rows in self.members[piece].chunks(BLOCK) {
                 let (roots, mut norms) = (self.roots(rows), vec![0.0; rows.len()]);
                 sum.add(self.standardise(rows, 0..features, &mut block, &mut norms)?, Some(&roots));
@@ -122,7 +122,7 @@ impl<'a, T: Real> OneClass<'a, T> {
     /// The mean `‖z‖⁴`, and `‖R‖²` from the products of the samples, for a class that has few.
     pub fn correlation_norm<A: Real>(&self) -> Result<(f64, f64)> {
         let (count, roots) = (self.members.len(), self.roots(self.members));
-        let (mut block, mut sum) = (Block::new(count, BLOCK), GramSum::<A>::new(count));
+        let (mut block, mut sum) = (Block::<A, T>::new(count, BLOCK), GramSum::<A>::new(count));
         let mut norms = vec![0.0; count];
         for columns in blocks::ranges(0..self.mean.len(), BLOCK) {
             sum.add(

@@ -1,7 +1,7 @@
 //! Within-class scatter, as a matrix or as the rows whose outer products add up to it.
 
 use fisherline_linalg::{
-    GramSum, Mat, MatRef, Write, blocks, gram_lower_into, mirror_lower, simd, threads, vector,
+    GramSum, Mat, MatRef, Real, Write, blocks, gram_lower_into, mirror_lower, simd, threads, vector,
 };
 
 use crate::state::State;
@@ -57,11 +57,12 @@ impl Contrasts {
         self.values.truncate(self.classes.len() * self.features);
     }
 
-    /// The lower triangle of `Z·Zᵀ`, where `Z` is the rows with each column scaled.
-    pub fn gram(&self, column_scales: &[f64]) -> Mat<f64> {
+    /// The lower triangle of `Z·Zᵀ`, where `Z` is the rows with each column scaled,
+    /// multiplied in `A`.
+    pub fn gram<A: Real>(&self, column_scales: &[f64]) -> Mat<f64> {
         let count = self.classes.len();
         let work = |columns: std::ops::Range<usize>| {
-            let mut sum = GramSum::new(count);
+            let mut sum = GramSum::<A>::new(count);
             sum.add(
                 self.rows().get(.., columns.clone()).transpose(),
                 Some(&column_scales[columns]),
@@ -77,7 +78,7 @@ impl Contrasts {
             0 => {}
             1..128 => gram_lower_into(lower.as_mut(), Write::Add, self.rows()),
             _ => {
-                let mut sum = GramSum::new(self.features);
+                let mut sum = GramSum::<f64>::new(self.features);
                 sum.add(self.rows(), None);
                 add_lower(lower, &sum.lower());
             }

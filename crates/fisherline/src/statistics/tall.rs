@@ -35,7 +35,7 @@ pub(crate) enum Arithmetic {
 
 impl Arithmetic {
     /// Whether `count` rows of `width` values are worth multiplying in `f32`.
-    pub(super) fn starts_single<T: Real>(self, count: usize, width: usize) -> bool {
+    pub fn starts_single<T: Real>(self, count: usize, width: usize) -> bool {
         let is_large = count.saturating_mul(width * width) >= LEAST_SINGLE_WORK;
         T::SINGLE && is_large && (self == Self::Native || count >= 2 * width)
     }
@@ -162,7 +162,7 @@ impl<A: Real> Sums<A> {
         let features = table.rows.ncols();
         let mut weights = vec![0.0; table.class_count];
         let mut residuals = Mat::<f64>::zeros(features, table.class_count);
-        let mut squares = GramSum::new(features);
+        let mut squares = GramSum::<A>::new(features);
         let height = rows.len().min(GramSum::<A>::BLOCK);
         let (stride, mut buffer) = (memory::row_stride::<A>(features), Vec::new());
         let shifted = memory::aligned::<A>(&mut buffer, height * stride);

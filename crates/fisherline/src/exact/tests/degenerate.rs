@@ -46,6 +46,21 @@ fn single_precision_keeps_a_direction_of_very_little_variance() {
 }
 
 #[test]
+fn single_precision_keeps_rows_of_a_wide_table_apart_that_are_nearly_the_same() {
+    let data = Data::new(150, 1_500, 3, 0);
+    for gap in [1e-1, 1e-3] {
+        let mut close = data.clone();
+        (0..1_500)
+            .for_each(|at| close.rows[(3, at)] = data.rows[(0, at)] + gap * data.rows[(3, at)]);
+        let close = close.mapped(|value, _| f64::from(value as f32));
+        for shrinkage in [Shrinkage::None, Shrinkage::Fixed(1e-4), Shrinkage::Oas] {
+            let expected = data.scores(&close.fit(&with(shrinkage)));
+            assert_close(&data.scores(&close.fit_single(shrinkage)), &expected, 1e-4);
+        }
+    }
+}
+
+#[test]
 fn a_repeated_row_of_a_wide_table_is_a_weight() {
     let mut data = Data::new(60, 200, 3, 0);
     let repeated = data.pick((0..60).chain([7, 30]));
@@ -111,7 +126,7 @@ fn classes_of_one_sample_are_recognised() {
 
 #[test]
 fn single_precision_near_a_million_loses_nothing() {
-    for shape in [(20_000, 40), (40, 300)] {
+    for shape in [(20_000, 40), (40, 300), (150, 1_500)] {
         let data =
             Data::new(shape.0, shape.1, 3, 0).mapped(|value, _| f64::from((value + 1e6) as f32));
         for shrinkage in UNITLESS {
