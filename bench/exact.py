@@ -111,13 +111,15 @@ def fits(shapes: list[Shape]) -> None:
 
 
 def coil() -> None:
-    """The same on real wide data: every other view of COIL-20, as ``uint8`` rows."""
+    """The same on real wide data: every other view of COIL-20, as rows."""
     (images, y), _ = data.halves(*data.class_folders("coil20"))
-    X = images.reshape(len(images), -1)
     models = [Theirs(), *(Ours(shrinkage=shrinkage) for shrinkage in SHRINKAGES)]
-    peer, *own = timing.medians(*(first_prediction(model, X, y) for model in models))
     timing.print_header(["Table", "scikit-learn", *map(repr, SHRINKAGES)])
-    timing.print_row(["COIL-20", as_time(peer), *(beside(one, peer) for one in own)])
+    for dtype in ["uint8", "float32", "float64"]:
+        X = images.reshape(len(images), -1).astype(dtype)
+        jobs = [first_prediction(model, X, y) for model in models]
+        peer, *own = timing.medians(*jobs, rounds=5, budget=4.0)
+        timing.print_row([f"COIL-20, {dtype}", as_time(peer), *(beside(one, peer) for one in own)])
 
 
 def answers() -> None:
