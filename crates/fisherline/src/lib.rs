@@ -4,6 +4,7 @@
 //! This crate is the mathematics alone; `fisherline-io` reads images and tables and saves models.
 
 pub mod boost;
+mod cache;
 pub mod detect;
 pub mod discriminant;
 mod error;

@@ -41,6 +41,7 @@ use self::running::Running;
 use self::solution::Solution;
 use self::tally::Tally;
 use self::tracker::Tracking;
+use crate::cache::cached;
 use crate::discriminant::{Covariance, Discriminant, Pooling};
 use crate::statistics::{ClassStatistics, Estimate};
 use crate::{Classes, Result};
@@ -74,16 +75,6 @@ impl Clone for Cache {
     fn clone(&self) -> Self {
         Self { solution: self.solution.clone(), ..Self::default() }
     }
-}
-
-/// Unlike `get_or_init`, this holds no lock while `make` runs, which a thread of the pool could
-/// meet again in a task that it takes up meanwhile.
-fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
-    if let Some(value) = cell.get() {
-        return Ok(value);
-    }
-    let value = make()?;
-    Ok(cell.get_or_init(|| value))
 }
 
 impl ExactLda {

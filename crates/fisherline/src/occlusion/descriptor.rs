@@ -15,7 +15,7 @@ const POOLING: usize = 3;
 const GRADIENT_FLOOR: f32 = 0.005;
 /// The byte for a direction that has all of the gradient.
 const DIRECTION_GAIN: f32 = 55.0;
-const BRIGHTNESS_GAIN: f32 = 20.0;
+const BRIGHTNESS_GAIN: f32 = 30.0;
 const COLOUR_GAIN: f32 = 60.0;
 /// Below this brightness colour is mostly noise.
 const COLOUR_FLOOR: f32 = 0.15;

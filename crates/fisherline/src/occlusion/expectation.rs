@@ -1,6 +1,8 @@
 //! What an image would look like with nothing in front: its best witnesses, warped to fit it and
 //! lit as it is.
 
+use fisherline_linalg::vector;
+
 use super::Canvas;
 use super::cells::CELL;
 use super::descriptor::{Dense, grey};
@@ -10,19 +12,19 @@ use super::region::Region;
 use super::view::{View, Witness};
 
 /// How many witnesses are heard.
-const WITNESSES: usize = 3;
+const WITNESSES: usize = 4;
 /// A witness whose score is lower than the best by this share counts `1/e` as much.
-const SCORE_SPREAD: f32 = 0.3;
+const SCORE_SPREAD: f32 = 1.2;
 /// With less evidence than this nearby, a part is taken to move with the whole.
-const STIFFNESS: f32 = 4.0;
+const STIFFNESS: f32 = 8.0;
 /// With less evidence than this nearby, a part is taken to be lit like the whole.
-const EVEN_LIGHT: f32 = 2.0;
+const EVEN_LIGHT: f32 = 8.7;
 /// Added to brightness before a ratio is taken, so that shadows do not blow it up.
-const DARK: f32 = 0.1;
+const DARK: f32 = 0.092;
 /// How much less a repaired pixel of a witness counts than one that it saw.
-const PAINTED_DOUBT: f32 = 0.8;
-/// How much of the mismatch around an occluder is carried into the repair.
-const SEAM_BLEND: f32 = 0.85;
+const PAINTED_DOUBT: f32 = 0.65;
+/// How much of its detail a repair loses for each unit of variance that it fails to explain.
+const SCEPTICISM: f32 = 2.5;
 /// On the rim of an occluder, a pixel this far from the repair belongs to the occluder.
 const RIM_RESIDUAL: f32 = 0.15;
 
@@ -87,31 +89,42 @@ impl<'a> Expectation<'a> {
         sums
     }
 
-    /// Repairs `region`, if any, and what is hidden. Returns the result as a witness.
+    /// Repairs `region`, if any, and what is hidden: in the thumbnail, which is returned as a
+    /// witness, and in the `canvas` that it was made from.
     pub(crate) fn paint(&self, region: Option<&Region>, canvas: &mut Canvas) -> Witness {
-        let View { grid, tone, thumbnail, hidden, .. } = self.view;
-        let (frame, blank) = (grid.frame, thumbnail[0].filled(0.0));
-        let hidden = hidden.as_ref().unwrap_or(&blank);
+        let View { grid, thumbnail, hidden, .. } = self.view;
+        let blank = thumbnail[0].filled(0.0);
         let found = region.map_or(&blank, |region| &region.mask);
-        let covered = found.zip(hidden, f32::max);
+        let covered = found.zip(hidden.as_ref().unwrap_or(&blank), f32::max);
         let clear = covered.blurred::<1>().map(|near| f32::from(near < 0.05));
 
         let mut fills = self.mean();
         for (fill, seen) in fills.iter_mut().zip(thumbnail) {
+            let faith = faith(fill, seen, &clear);
+            *fill = fill.map(|fill| faith * fill);
             let seam = seen.zip(fill, |seen, fill| seen - fill).interpolated(&clear);
-            fill.update(&seam, |fill, seam| (fill + SEAM_BLEND * seam).max(0.0));
+            fill.update(&seam, |fill, seam| (fill + seam).max(0.0));
         }
+        self.paint_canvas(region, &fills, canvas);
+        for (fill, seen) in fills.iter_mut().zip(thumbnail) {
+            fill.update(&clear, |fill, clear| fill * (1.0 - clear));
+            fill.update(&seen.zip(&clear, |seen, clear| seen * clear), |fill, seen| fill + seen);
+        }
+        Witness::new(&fills, grid.reduce(&covered))
+    }
 
+    fn paint_canvas(&self, region: Option<&Region>, fills: &[Plane], canvas: &mut Canvas) {
+        let (frame, tone) = (self.view.grid.frame, self.view.tone);
         let enlarge = |plane: &Plane| plane.resized(frame.width, frame.height);
         let large_fills: Vec<Plane> = fills.iter().map(|fill| enlarge(&tone.undo(fill))).collect();
         let mut replace = vec![false; frame.pixels()];
-        if self.view.has_hidden() {
+        if let Some(hidden) = &self.view.hidden {
             let hidden = enlarge(hidden).values.into_iter().zip(&canvas.set_aside);
             replace = hidden.map(|(hidden, &missing)| missing && hidden > 0.3).collect();
         }
-        if region.is_some() {
+        if let Some(region) = region {
             // The outline is known to a pixel of the thumbnail; on it, each pixel decides.
-            let inside = enlarge(&found.blurred::<1>());
+            let inside = enlarge(&region.mask.blurred::<1>());
             let limit = RIM_RESIDUAL * tone.range;
             for (values, fill) in canvas.values.chunks(frame.pixels()).zip(&large_fills) {
                 let pixels = values.iter().zip(&fill.values).zip(&inside.values);
@@ -126,12 +139,6 @@ impl<'a> Expectation<'a> {
             }
         }
         canvas.set_aside.iter_mut().zip(replace).for_each(|(set_aside, now)| *set_aside |= now);
-
-        for (fill, seen) in fills.iter_mut().zip(thumbnail) {
-            fill.update(&clear, |fill, clear| fill * (1.0 - clear));
-            fill.update(&seen.zip(&clear, |seen, clear| seen * clear), |fill, seen| fill + seen);
-        }
-        Witness::new(&fills, grid.reduce(&covered))
     }
 }
 
@@ -168,6 +175,17 @@ impl Guess {
             .then(|| grid.enlarge(&grid.plane(|cell| f32::from(shares[cell]) / 255.0)));
         Self { thumbnail, share, painted }
     }
+}
+
+/// How much of a guess goes into a repair, by how well it fits where the image is `clear`. The rest
+/// is interpolated from the rim.
+fn faith(guess: &Plane, seen: &Plane, clear: &Plane) -> f32 {
+    let variance = |plane: &Plane| {
+        let (visible, count) = (plane.zip(clear, |value, is| value * is), clear.sum() + 1.0);
+        vector::dot(&visible.values, &visible.values) / count - (visible.sum() / count).powi(2)
+    };
+    let unexplained = variance(&seen.zip(guess, |seen, guess| seen - guess));
+    1.0 / (1.0 + SCEPTICISM * unexplained / (variance(seen) + 1e-4))
 }
 
 /// `plane(x − across, y − down)`, interpolated linearly, with one shift for each cell.

@@ -29,8 +29,11 @@ const CLEAN_COHERENCE: f32 = 0.5;
 /// it takes so few that they give it away.
 const HEAVY_NOISE: f32 = 0.5;
 const HEAVY_PLAIN_NOISE: f32 = 0.9;
-/// The noise has at least this share of the density of uniform noise, at any value.
+/// The noise has at least this share of the density of uniform noise, at any value; or this, if
+/// it takes few values, which it does if two wrong pixels are equal at least this often.
 const LEAST_DENSITY: f32 = 0.6;
+const LEAST_PLAIN_DENSITY: f32 = 0.02;
+const FEW_VALUES: f32 = 0.1;
 const BINS: usize = 128;
 
 /// The noise in an image and the image without it.
@@ -60,7 +63,11 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
             separate(&plane, &present, &isolated, alike, tone.range);
 
         let squares = plane.zip(&estimate, |value, estimate| (value - estimate).powi(2));
-        let doubt = trust.zip(&present, |trust, present| f32::from(trust < 0.5) * present);
+        // Noise of the image's own tone, such as pepper on black, is doubted too, but is not wrong.
+        let quiet = (QUIET_NOISE * tone.range).powi(2);
+        let is_wrong =
+            trust.zip(&squares, |trust, square| f32::from((trust < 0.5) & (square > quiet)));
+        let doubt = is_wrong.zip(&present, |is_wrong, present| is_wrong * present);
         if vector::dot(&squares.values, &doubt.values)
             <= (FAINTEST_NOISE * tone.range).powi(2) * doubt.sum()
         {
@@ -73,10 +80,10 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
         result.is_swamped |= is_swamped;
         let Canvas { values, set_aside } = &mut result.cleaned;
         let pixels = values[channel * shape.pixels()..].iter_mut().zip(set_aside);
-        for ((value, set_aside), (&trust, &estimate)) in
-            pixels.zip(trust.values.iter().zip(&estimate.values))
+        for ((value, set_aside), (&is_wrong, &estimate)) in
+            pixels.zip(is_wrong.values.iter().zip(&estimate.values))
         {
-            let is_wrong = (trust < 0.5) & ((*value - estimate).abs() > QUIET_NOISE * tone.range);
+            let is_wrong = is_wrong > 0.0;
             *set_aside |= is_wrong;
             *value = if is_wrong { estimate } else { *value };
         }
@@ -147,17 +154,18 @@ fn separate(
         }
         let total: f32 = counts.iter().sum();
         // Noise is plain only where it lands far from the image, so no value is ruled out.
-        let density =
-            counts.map(|count| (count / total * BINS as f32).max(LEAST_DENSITY) / (high - low));
+        let collisions = vector::dot(&counts, &counts) / (total * total);
+        let least = if collisions < FEW_VALUES { LEAST_DENSITY } else { LEAST_PLAIN_DENSITY };
+        let density = counts.map(|count| (count / total * BINS as f32).max(least) / (high - low));
         let values = bins.iter().map(|&bin| density[usize::from(bin) % BINS]).collect();
-        (Plane { values, ..*plane }, vector::dot(&counts, &counts) / (total * total))
+        (Plane { values, ..*plane }, collisions)
     };
 
     let (mut noise, collisions) = noise_density(isolated);
     let mut trust =
         support.zip(&noise, |support, noise| support / (2.0 + noise * (high - low)).powi(2));
     let (mut estimate, mut share) = (plane.clone(), rough_share(plane, range));
-    let takes_any_value = collisions < 0.1;
+    let takes_any_value = collisions < FEW_VALUES;
     let rounds = if share < 0.35 || !takes_any_value { 2 } else { 5 };
     for round in 0..rounds {
         let spread;

@@ -14,13 +14,11 @@ use super::view::{View, Witness};
 /// all look alike, their mean cost would leave no room for evidence.
 const STRUCTURE_CHANCE: f32 = 1.0;
 /// The share of the cost of a chance match below which a cell gives evidence.
-const EVIDENCE_SHARE: f32 = 0.8;
+const EVIDENCE_SHARE: f32 = 0.75;
 /// The cost of a pixel of shift between a part and the whole.
-const BENDING_COST: f32 = 2.0;
-/// The share of a score that comes from squared evidence.
-const SQUARED_SHARE: f32 = 0.0;
+const BENDING_COST: f32 = 3.0;
 /// How much of what a class's other matches add to its best one counts.
-const TEAMWORK: f32 = 0.0;
+const TEAMWORK: f32 = 0.5;
 /// How many witnesses are aligned, and how many of them may be of one class.
 const SHORTLIST: usize = 28;
 const SHORTLIST_PER_CLASS: usize = 4;
@@ -127,12 +125,15 @@ impl<'a> Search<'a> {
 
     /// The best match's share of the possible evidence outside the `covered` cells.
     pub(crate) fn visible_score(&self, class: usize, covered: &Cells) -> f32 {
-        let Some(found) = self.matches.iter().find(|found| found.class == class) else {
-            return 0.0;
-        };
+        let best = self.matches.iter().find(|found| found.class == class);
+        best.map_or(0.0, |found| self.score_outside(found, covered))
+    }
+
+    /// The same for any match.
+    pub(crate) fn score_outside(&self, found: &Match, covered: &Cells) -> f32 {
         let chance =
             std::array::from_fn(|cell| if covered[cell] > 0 { 0 } else { self.chance[cell] });
-        evidence(&chance, &found.cost) as f32 / evidence(&chance, &[0; CELLS]).max(1) as f32
+        score(&chance, &found.cost)
     }
 }
 
@@ -185,10 +186,7 @@ fn squared_evidence(chance: &Cells, cost: &Cells) -> u32 {
 
 /// The share of all possible evidence, from 0 to 1.
 fn score(chance: &Cells, cost: &Cells) -> f32 {
-    let share = |measure: fn(&Cells, &Cells) -> u32| {
-        measure(chance, cost) as f32 / measure(chance, &[0; CELLS]).max(1) as f32
-    };
-    (1.0 - SQUARED_SHARE) * share(evidence) + SQUARED_SHARE * share(squared_evidence).sqrt()
+    evidence(chance, cost) as f32 / evidence(chance, &[0; CELLS]).max(1) as f32
 }
 
 fn align<'a>(

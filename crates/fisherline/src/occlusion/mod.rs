@@ -19,6 +19,7 @@ mod region;
 pub(crate) mod scattered;
 #[cfg(test)]
 mod tests;
+mod tones;
 mod view;
 
 pub(crate) use cells::{CELLS, Grid};

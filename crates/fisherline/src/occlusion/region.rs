@@ -6,66 +6,58 @@
 //! is a term in the cost of a labelling. None assumes a shape or a constant colour.
 
 use super::cells::Cells;
-use super::descriptor::{bytes, grey};
+use super::descriptor::grey;
 use super::expectation::{Expectation, Guess};
 use super::labelling::{Component, Labelling};
 use super::plane::Plane;
 use super::residual_density;
+use super::tones::{TONES, bonus, density, excess_tones, focused, tones_of};
 
 /// The scale of a true pixel's residual is this,
-const NOISE: f32 = 0.02;
+const NOISE: f32 = 0.0075;
 /// plus this share of the mean residual where the structure matches,
-const FIT_NOISE: f32 = 0.25;
+const FIT_NOISE: f32 = 0.34;
 /// plus this share of the expected gradient,
-const EDGE_NOISE: f32 = 0.15;
+const EDGE_NOISE: f32 = 0.066;
 /// plus this share of how much the witnesses disagree nearby, which is where the view is changing,
-const CHANGE_NOISE: f32 = 0.5;
+const CHANGE_NOISE: f32 = 0.37;
 /// plus this where the witness was itself repaired.
-const PAINTED_NOISE: f32 = 0.05;
+const PAINTED_NOISE: f32 = 0.037;
 /// The share of true pixels that no witness predicts, and that only have the object's tones.
-const NOVELTY: f32 = 0.04;
+const NOVELTY: f32 = 0.02;
 /// It grows by this for each unit of disagreement.
-const CHANGE_NOVELTY: f32 = 2.0;
+const CHANGE_NOVELTY: f32 = 1.1;
 /// A witness may have kept an occluder, which must not excuse the next. So disagreement counts only
-/// up to this, and this much of it is that of the two witnesses that agree best.
-const CHANGE_CAP: f32 = 0.4;
-const CHANGE_LEAST: f32 = 0.5;
+/// up to this, and is that of the two witnesses that agree best.
+const CHANGE_CAP: f32 = 0.079;
 /// Bounds on the density of those tones. A plain background would excuse any occluder of its tone.
-const RAREST_TONE: f32 = 0.05;
-const COMMONEST_TONE: f32 = 2.0;
+const RAREST_TONE: f32 = 0.024;
+const COMMONEST_TONE: f32 = 0.8;
 /// A cell's cost above `USUAL_COST` speaks for an occluder, by `STRUCTURE_WEIGHT` a unit.
-const USUAL_COST: f32 = 50.0;
-const STRUCTURE_WEIGHT: f32 = 0.02;
-/// The log odds against an occluder at any pixel.
-const RELUCTANCE: f32 = 0.3;
+const USUAL_COST: f32 = 37.0;
+const STRUCTURE_WEIGHT: f32 = 0.019;
 /// The most that one pixel can say for and against an occluder.
-const LARGEST_GAIN: f32 = 4.0;
-const LARGEST_LOSS: f32 = 2.0;
+const LARGEST_GAIN: f32 = 6.8;
+const LARGEST_LOSS: f32 = 1.2;
 /// The cost of a pixel of outline where the image has no edge, and where it has a strong one.
-const OUTLINE_COST: f32 = 8.0;
-const EDGE_OUTLINE_COST: f32 = 1.0;
+const OUTLINE_COST: f32 = 3.5;
+const EDGE_OUTLINE_COST: f32 = 1.2;
 /// The cost of a pixel of outline along the border of the frame.
-const BORDER_COST: f32 = 1.0;
+const BORDER_COST: f32 = 1.4;
 /// A step this high halves the cost of an outline,
-const EDGE_STEP: f32 = 0.05;
+const EDGE_STEP: f32 = 0.034;
 /// after this share of the expected gradient is taken off it.
-const EXPECTED_EDGE: f32 = 0.3;
+const EXPECTED_EDGE: f32 = 0.57;
 /// How far the occluder's tones are taken from a first labelling rather than as uniform.
-const OWN_TONES: f32 = 0.6;
-/// For the first labelling, they are taken this far from the tones that the image has more of than
-/// expected. An excess below this share of the pixels says little.
-const EXCESS_TONES: f32 = 0.3;
-const EXCESS_FLOOR: f32 = 0.1;
+const OWN_TONES: f32 = 0.83;
+/// For the first labelling, they are taken this far from the tones that the image has too many of.
+const EXCESS_TONES: f32 = 0.66;
 /// The first labelling needs only this share of the usual case for an occluder.
-const LENIENCY: f32 = 0.25;
+const LENIENCY: f32 = 0.28;
 /// Beyond this share, too little is left to be sure of the class.
 const LARGEST_SHARE: f32 = 0.75;
 
 const SWEEPS: usize = 3;
-
-/// Tones from 0 to `TONE_SPAN` fall into `TONES` bins.
-const TONES: usize = 48;
-const TONE_SPAN: f32 = 1.5;
 
 /// How strong the case for an occluder has to be.
 #[derive(Clone, Copy, Debug)]
@@ -74,22 +66,16 @@ pub(crate) struct Caution {
     smallest_share: f32,
     /// The least profit, for each pixel of the thumbnail.
     least_profit: f32,
+    /// The log odds against an occluder at any pixel.
+    reluctance: f32,
 }
-
-const LEARNING_SHARE: f32 = 0.04;
-const LEARNING_PROFIT: f32 = 0.04;
-const RECOGNITION_SHARE: f32 = 0.02;
-const RECOGNITION_PROFIT: f32 = 0.03;
 
 impl Caution {
     /// What is painted out of a lesson is lost for good.
-    pub(crate) fn learning() -> Self {
-        Self { smallest_share: LEARNING_SHARE, least_profit: LEARNING_PROFIT }
-    }
-
-    pub(crate) fn recognition() -> Self {
-        Self { smallest_share: RECOGNITION_SHARE, least_profit: RECOGNITION_PROFIT }
-    }
+    pub(crate) const LEARNING: Self =
+        Self { smallest_share: 0.04, least_profit: 0.06, reluctance: 1.5 };
+    pub(crate) const RECOGNITION: Self =
+        Self { smallest_share: 0.02, least_profit: 0.035, reluctance: 1.3 };
 }
 
 /// The pixels of a thumbnail that occluders cover.
@@ -98,6 +84,8 @@ pub(crate) struct Region {
     pub(super) mask: Plane,
     /// The covered share of the pixels.
     pub share: f32,
+    /// The log odds in its favour, for each pixel of the thumbnail.
+    pub profit: f32,
     pub sighting: Sighting,
 }
 
@@ -142,7 +130,8 @@ impl Region {
         let mut solve = |bonus: &[f32; TONES], leniency: f32| -> Vec<Component> {
             let mut gain = gain.clone();
             for (gain, &tone) in gain.values.iter_mut().zip(&tones) {
-                *gain = (*gain + bonus[usize::from(tone)]).clamp(-LARGEST_LOSS, LARGEST_GAIN);
+                *gain = (*gain + bonus[usize::from(tone)] - caution.reluctance)
+                    .clamp(-LARGEST_LOSS, LARGEST_GAIN);
             }
             charge_border(&mut gain);
             if let Some(hidden) = &view.hidden {
@@ -156,19 +145,15 @@ impl Region {
             components
         };
 
-        let [all, usual] = [tones.clone(), tones_of(&expected)]
-            .map(|tones| density(tones.into_iter()).expect("there are pixels"));
-        let excess: [f32; TONES] = std::array::from_fn(|tone| (all[tone] - usual[tone]).max(0.0));
-        let total = excess.iter().sum::<f32>() * TONE_SPAN / TONES as f32 + EXCESS_FLOOR;
-        let first = solve(
-            &excess.map(|excess| (EXCESS_TONES * excess / total + 1.0 - EXCESS_TONES).ln()),
-            LENIENCY,
-        );
+        let first =
+            solve(&bonus(excess_tones(&tones, &tones_of(&expected)), EXCESS_TONES), LENIENCY);
         let pixels = first.iter().flat_map(|component| &component.pixels);
         let own_tones = density(pixels.map(|&pixel| tones[pixel as usize]))?;
-        let bonus = own_tones.map(|density| (OWN_TONES * density + 1.0 - OWN_TONES).ln());
+        let bonus = bonus(focused(own_tones), OWN_TONES);
         let mut mask = seen.filled(0.0);
-        for pixel in solve(&bonus, 1.0).into_iter().flat_map(|component| component.pixels) {
+        let components = solve(&bonus, 1.0);
+        let profit = components.iter().map(|component| component.profit).sum::<f32>() / area;
+        for &pixel in components.iter().flat_map(|component| &component.pixels) {
             mask.values[pixel as usize] = 1.0;
         }
         let share = mask.sum() / area;
@@ -178,6 +163,7 @@ impl Region {
                 sighting: Sighting { covered: view.grid.reduce(&mask), brightness },
                 mask,
                 share,
+                profit,
             }
         })
     }
@@ -208,6 +194,8 @@ fn gain_of_uniform_occluder(
     };
     let mut likelihood =
         novel.zip(&change, |density, change| (NOVELTY + CHANGE_NOVELTY * change) * density);
+    // A mean of square roots, so that one witness alone excuses less.
+    let mut roots = seen.filled(0.0);
     for guess in guesses {
         let mut residual = seen.filled(0.0);
         for (seen, guess) in view.thumbnail.iter().zip(&guess.thumbnail) {
@@ -217,11 +205,11 @@ fn gain_of_uniform_occluder(
         let widened = (guess.painted.as_ref())
             .map(|painted| noise.zip(painted, |noise, painted| noise + PAINTED_NOISE * painted));
         residual.update(widened.as_ref().unwrap_or(&noise), residual_density);
-        let share = (1.0 - NOVELTY) * guess.share;
-        likelihood.update(&residual, |sum, density| sum + share * density);
+        roots.update(&residual, |sum, density| sum + guess.share * density.sqrt());
     }
+    likelihood.update(&roots, |novel, root| novel + (1.0 - NOVELTY) * root * root);
 
-    let structure = cost.map(|cost| STRUCTURE_WEIGHT * (cost - USUAL_COST) - RELUCTANCE);
+    let structure = cost.map(|cost| STRUCTURE_WEIGHT * (cost - USUAL_COST));
     view.grid.enlarge(&structure).zip(&likelihood, |odds, likelihood| odds - rough_ln(likelihood))
 }
 
@@ -233,9 +221,7 @@ fn disagreement(guesses: &[Guess], slope: &Plane) -> Plane {
     match &greys[..] {
         [first, second] => gap(first, second),
         [first, second, third, ..] => {
-            let others = gap(first, third).zip(&gap(second, third), f32::min);
-            gap(first, second)
-                .zip(&others, |best, other| best + CHANGE_LEAST * (other - best).min(0.0))
+            gap(first, second).zip(&gap(first, third), f32::min).zip(&gap(second, third), f32::min)
         }
         _ => by_cell(slope),
     }
@@ -265,21 +251,4 @@ fn charge_border(gain: &mut Plane) {
     let rows = (0..width).flat_map(|x| [x, (height - 1) * width + x]);
     let columns = (0..height).flat_map(|y| [y * width, y * width + width - 1]);
     rows.chain(columns).for_each(|pixel| gain.values[pixel] -= BORDER_COST);
-}
-
-fn tones_of(plane: &Plane) -> Vec<u8> {
-    bytes(plane, plane, |value, _| (value * (TONES as f32 / TONE_SPAN)).min(TONES as f32 - 1.0))
-}
-
-/// The smoothed density of the tones, if there are any.
-fn density(tones: impl Iterator<Item = u8>) -> Option<[f32; TONES]> {
-    let mut counts = [0_u32; TONES];
-    tones.for_each(|tone| counts[usize::from(tone)] += 1);
-    let total: u32 = counts.iter().sum();
-    (total > 0).then(|| {
-        std::array::from_fn(|tone| {
-            let sides = counts[tone.saturating_sub(1)] + counts[(tone + 1).min(TONES - 1)];
-            (6 * counts[tone] + sides) as f32 / (8 * total) as f32 * (TONES as f32 / TONE_SPAN)
-        })
-    })
 }

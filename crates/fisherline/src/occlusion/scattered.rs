@@ -3,23 +3,22 @@
 
 use fisherline_linalg::{Mat, multiply};
 
-use super::impulses::Impulses;
 use super::plane::Plane;
 use super::view::Tone;
 use super::{Canvas, residual_density};
 use crate::subspace::{Prior, Subspace, least_squares};
 use crate::{Result, Shape};
 
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 14;
 /// The most values that a fit looks at.
 const MOST_VALUES: usize = 12_000;
 /// The scale of the residuals starts at the first, and never falls below the second.
 const FIRST_SCALE: f32 = 0.12;
 const LEAST_SCALE: f32 = 0.02;
-/// How much the prior is trusted beyond what independent residuals would give it.
-const PRIOR_WEIGHT: f32 = 4.0;
+/// The weight of the prior, against what independent residuals would give it.
+const PRIOR_WEIGHT: f32 = 0.5;
 /// With less trust than this around a pixel, its neighbours correct the fit only in part.
-const LEAST_SUPPORT: f32 = 0.05;
+const LEAST_SUPPORT: f32 = 0.12;
 
 /// A row with fewer values, in all or for each basis vector, cannot outvote its outliers.
 const FEWEST_VALUES: usize = 64;
@@ -45,10 +44,16 @@ struct Account {
 }
 
 impl Judge<'_> {
-    /// Replaces the wrong values of a picture by the fit, corrected by the true values near them.
-    pub(crate) fn denoise(&self, shape: Shape, noise: Impulses) -> Result<Canvas> {
-        let Account { fit, trust } = self.account(noise.cleaned.values, noise.share)?;
+    /// Replaces the wrong values of a picture, about `share` of all, by the fit, corrected by the
+    /// true values near them.
+    pub(crate) fn denoise(&self, shape: Shape, share: f32) -> Result<Canvas> {
         let plane = |values: &[f32]| Plane::new(shape.width, shape.height, values.to_vec());
+        let start = self
+            .canvas
+            .values
+            .chunks(shape.pixels())
+            .map(|values| local_mode(&plane(values)).values);
+        let Account { fit, trust } = self.account(start.flatten().collect(), share)?;
         let mut canvas = self.canvas.clone();
         let present = plane(&canvas.set_aside.iter().map(|&is| f32::from(!is)).collect::<Vec<_>>());
         let accounts = fit.chunks(shape.pixels()).zip(trust.chunks(shape.pixels()));
@@ -108,9 +113,11 @@ impl Judge<'_> {
         let rows = subspace.basis().gather(&sample);
         let (rank, centred) = (rows.ncols(), subspace.centre(&canvas.values));
         let mut scale = FIRST_SCALE * tone.range;
+        let span =
+            canvas.values.iter().fold(tone.range, |span, value| span.max(value - tone.black));
         let trust_of = |residual: f32, scale: f32, share: f32| {
             let own = (1.0 - share) * residual_density(residual, scale);
-            own / (own + share / tone.range)
+            own / (own + share / span)
         };
 
         for _ in 0..ROUNDS {
@@ -153,4 +160,21 @@ impl Judge<'_> {
 /// At most `most` of the indices, evenly spaced.
 fn every_few(indices: &[u32], most: usize) -> Vec<u32> {
     indices.iter().copied().step_by(indices.len().div_ceil(most) | 1).collect()
+}
+
+/// The commonest tone around each pixel: noise spreads its votes, and true pixels agree.
+fn local_mode(plane: &Plane) -> Plane {
+    const LEVELS: usize = 16;
+    let (low, high) = plane.extent();
+    let step = (high - low) / LEVELS as f32;
+    let near = |plane: &Plane| plane.halved().blurred::<3>();
+    let (mut sums, mut total) = (near(plane).filled(0.0), near(plane).filled(1e-30));
+    for level in 0..LEVELS {
+        let tone = low + (level as f32 + 0.5) * step;
+        let votes = near(&plane.map(|value| (1.0 - (value - tone).abs() / (1.2 * step)).max(0.0)));
+        let weights = votes.map(|votes| (4.0 * votes).powi(8));
+        sums.update(&weights, |sum, weight| sum + tone * weight);
+        total.update(&weights, |total, weight| total + weight);
+    }
+    sums.zip(&total, |sum, total| sum / total).doubled(plane.width, plane.height)
 }

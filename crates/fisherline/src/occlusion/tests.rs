@@ -88,3 +88,17 @@ fn every_frame_gets_a_grid_that_fits() {
     }
     assert!(Grid::new(Shape::grey(15, 400)).is_none());
 }
+
+#[test]
+fn salt_and_pepper_are_removed_from_a_black_and_white_picture() {
+    let clean = plane(96, 96, |x, _| if (30..66).contains(&x) { 0.96 } else { 0.0 });
+    let noisy = clean
+        .zip(&noise(96, 96), |value, dice| if dice < 0.2 { f32::from(dice < 0.1) } else { value });
+    let canvas = Canvas { values: noisy.values, set_aside: vec![false; 96 * 96] };
+    let tone = Tone::of(&vec![canvas.clone(); 8]);
+    let cleaned = impulses::find(Shape::grey(96, 96), tone, &canvas).unwrap().cleaned.values;
+    // The two edges are softened, since there the noise cannot be told from the picture.
+    let is_on_edge = |at: usize| [30, 66].iter().any(|edge| (at % 96).abs_diff(*edge) <= 2);
+    let is_wrong = |&at: &usize| !is_on_edge(at) && (cleaned[at] - clean.values[at]).abs() > 0.3;
+    assert!((0..96 * 96).filter(is_wrong).count() < 20);
+}

@@ -145,6 +145,12 @@ impl<'a> View<'a> {
         Self { grid, tone, thumbnail, hidden, unrepaired, descriptors: OnceLock::new() }
     }
 
+    /// An earlier image, as it was repaired.
+    pub(crate) fn of_witness(grid: &'a Grid, tone: Tone, witness: Witness) -> Self {
+        let (thumbnail, descriptors) = (witness.thumbnail(grid), OnceLock::new());
+        Self { grid, tone, thumbnail, hidden: None, unrepaired: witness, descriptors }
+    }
+
     /// This image as a witness, as it is.
     pub(crate) fn unrepaired(&self) -> &Witness {
         &self.unrepaired

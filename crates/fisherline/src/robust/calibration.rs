@@ -20,6 +20,10 @@ const STEP_COST: f32 = 0.25;
 
 /// Likeness beyond this says only that images were near copies, as in a video.
 const HIGHEST_LIKENESS: f32 = 0.62;
+/// Strangers may be this much more like a class than the other classes are, plus the second over
+/// the squared number of classes, since a few show little of what there is.
+const STRANGER_MARGIN: f32 = 0.02;
+const UNSEEN_LIKENESS: f32 = 14.0;
 /// The least scale of the logistic kernel on each likeness.
 const LEAST_BANDWIDTH: f64 = 0.008;
 /// Before any rehearsal, likeness is logistic with this centre and scale, worth this many images.
@@ -34,26 +38,28 @@ pub(super) type Terms = [f32; 2];
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Rehearsal {
     likeness: f32,
+    /// Its likeness had its class not been there.
+    as_stranger: f32,
     /// The terms of the strongest wrong classes, less those of the right one.
     rivals: [Terms; RIVALS],
 }
 
 impl Rehearsal {
-    const VALUES: usize = 1 + 2 * RIVALS;
+    const VALUES: usize = 2 + 2 * RIVALS;
 
-    pub fn new(likeness: f32, terms: &[Terms], class: usize) -> Self {
+    /// A rehearsal that bears on typicality alone.
+    pub fn new(likeness: f32, as_stranger: f32) -> Self {
+        Self { likeness: likeness.min(HIGHEST_LIKENESS), as_stranger, rivals: [[-1e3; 2]; RIVALS] }
+    }
+
+    /// Lets it bear on the weights too.
+    pub fn with_rivals(mut self, terms: &[Terms], class: usize) -> Self {
         let own = terms[class];
         let others = terms.iter().enumerate().filter(|&(other, _)| other != class);
         let mut gaps: Vec<Terms> = others.map(|(_, of)| [of[0] - own[0], of[1] - own[1]]).collect();
         gaps.sort_by(|left, right| (right[0] + right[1]).total_cmp(&(left[0] + left[1])));
-        let mut rehearsal = Self::of_likeness(likeness);
-        rehearsal.rivals.iter_mut().zip(gaps).for_each(|(rival, gap)| *rival = gap);
-        rehearsal
-    }
-
-    /// A rehearsal that bears on typicality alone.
-    pub fn of_likeness(likeness: f32) -> Self {
-        Self { likeness: likeness.min(HIGHEST_LIKENESS), rivals: [[-1e3; 2]; RIVALS] }
+        self.rivals.iter_mut().zip(gaps).for_each(|(rival, gap)| *rival = gap);
+        self
     }
 
     /// `−ln P(the right class)`, cut off so that a wrong label cannot outweigh the rest.
@@ -109,24 +115,41 @@ impl Calibration {
     }
 
     /// The smoothed share of known images that are less like their class than this.
-    pub fn typicality(&self, likeness: f32) -> f64 {
+    pub fn typicality(&self, likeness: f32, classes: usize) -> f64 {
+        let likeness = likeness + self.allowance(classes);
         let count = self.rehearsals.len() as f64;
         let known = || self.rehearsals.iter().map(|rehearsal| f64::from(rehearsal.likeness));
         let mean = known().sum::<f64>() / count.max(1.0);
         let prior_variance = (std::f64::consts::PI * PRIOR_SCALE).powi(2) / 3.0;
         let squares = known().map(|known| (known - mean).powi(2)).sum::<f64>();
         let spread = ((squares + PRIOR_IMAGES * prior_variance) / (count + PRIOR_IMAGES)).sqrt();
-        // Silverman's rule, for a logistic kernel.
-        let bandwidth = (0.5 * spread * count.max(1.0).powf(-0.2)).max(LEAST_BANDWIDTH);
+        // A distribution function is best smoothed in proportion to n^(−⅓).
+        let bandwidth = (0.5 * spread / count.max(1.0).cbrt()).max(LEAST_BANDWIDTH);
         let below =
             |centre: f64, scale: f64| 1.0 / (1.0 + ((centre - f64::from(likeness)) / scale).exp());
         let seen: f64 = known().map(|known| below(known, bandwidth)).sum();
         (seen + PRIOR_IMAGES * below(PRIOR_CENTRE, PRIOR_SCALE)) / (count + PRIOR_IMAGES)
     }
 
+    /// The gap, if any, between the least like of known images and the most like of strangers.
+    /// An image within it is more probably a known object in a new light than a stranger.
+    fn allowance(&self, classes: usize) -> f32 {
+        let hundredth = |value: fn(&Rehearsal) -> f32| {
+            let mut values: Vec<f32> = self.rehearsals.iter().map(value).collect();
+            *values.select_nth_unstable_by(self.rehearsals.len() / 100, f32::total_cmp).1
+        };
+        if self.rehearsals.is_empty() {
+            return 0.0;
+        }
+        let strangers =
+            -hundredth(|one| -one.as_stranger) + UNSEEN_LIKENESS / (classes as f32).powi(2);
+        (hundredth(|one| one.likeness) - strangers - STRANGER_MARGIN).max(0.0)
+    }
+
     pub fn put(&self, state: &mut State) {
-        let values = (self.rehearsals.iter())
-            .flat_map(|one| std::iter::once(one.likeness).chain(one.rivals.into_iter().flatten()));
+        let values = (self.rehearsals.iter()).flat_map(|one| {
+            [one.likeness, one.as_stranger].into_iter().chain(one.rivals.into_iter().flatten())
+        });
         state.put("rehearsals", &[self.rehearsals.len(), Rehearsal::VALUES], values.collect());
         state.put("score_weights", &[2], self.weights.to_vec());
     }
@@ -137,7 +160,8 @@ impl Calibration {
         let values: Vec<f32> = state.take("rehearsals", &[kept, Rehearsal::VALUES])?;
         let rehearsals = values.chunks(Rehearsal::VALUES).map(|values| Rehearsal {
             likeness: values[0],
-            rivals: std::array::from_fn(|rival| [values[1 + 2 * rival], values[2 + 2 * rival]]),
+            as_stranger: values[1],
+            rivals: std::array::from_fn(|rival| [values[2 + 2 * rival], values[3 + 2 * rival]]),
         });
         let weights: Vec<f32> = state.take("score_weights", &[2])?;
         Ok(Self { rehearsals: rehearsals.collect(), count, weights: [weights[0], weights[1]] })

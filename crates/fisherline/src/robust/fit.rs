@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::exemplars::{Exemplar, Exemplars};
 use super::founders::Founders;
-use super::repair::Mended;
+use super::jury::Mended;
 use super::{Classifier, Repair, RobustLda, RobustSettings, canvas_of, check_labelled};
 use crate::occlusion::{Grid, Sighting, Tone};
 use crate::preprocess::Frame;
@@ -75,16 +75,7 @@ impl RobustSettings {
         })?;
         model.calibration.record(&rehearsals);
         model.absorb(held_back, &classes[first_held..], images.len(), progress)?;
-        if model.grid.is_some() && self.chosen_classifier() == Classifier::Parts {
-            // The founders are all exemplars, in their order.
-            let counts = model.class_counts();
-            let others = (0..first_held).filter(|&founder| counts[classes[founder]] > 1);
-            let step = first_held.div_ceil(FEWEST_REHEARSALS.saturating_sub(plan.held_back).max(1));
-            let others: Vec<usize> = others.step_by(step).collect();
-            let rehearse = |&founder: &usize| model.rehearse_parts(&given[founder], founder);
-            let rehearsals = each(&others, "calibrating", progress, rehearse)?;
-            model.calibration.record(&rehearsals);
-        }
+        model.rehearse_founders(first_held, progress)?;
 
         for batch in plan.rest.chunks(BATCH) {
             let mend = |&image: &usize| {
@@ -106,6 +97,25 @@ impl RobustSettings {
 }
 
 impl RobustLda {
+    /// Makes up the number of rehearsals from the `first` exemplars, which were not held back.
+    fn rehearse_founders(&mut self, first: usize, progress: &dyn Progress) -> Result<()> {
+        let Some(grid) = &self.grid else { return Ok(()) };
+        if self.settings.chosen_classifier() != Classifier::Parts {
+            return Ok(());
+        }
+        let (counts, lacking) = (
+            self.class_counts(),
+            FEWEST_REHEARSALS - (self.exemplars.len() - first).min(MOST_HELD_BACK),
+        );
+        let has_peers = |&exemplar: &usize| counts[self.exemplars[exemplar].class] > 1;
+        let chosen: Vec<_> =
+            (0..first).filter(has_peers).step_by(first.div_ceil(lacking)).collect();
+        let rehearse = |&exemplar: &usize| Ok(self.rehearse_parts(grid, exemplar));
+        let rehearsals = each(&chosen, "calibrating", progress, rehearse)?;
+        self.calibration.record(&rehearsals);
+        Ok(())
+    }
+
     /// Adds repaired images to the subspace and the exemplars, a batch at a time.
     fn absorb(
         &mut self,

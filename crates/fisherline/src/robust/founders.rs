@@ -2,8 +2,8 @@
 
 use fisherline_linalg::vector;
 
-use super::repair::{Jury, Mended};
-use crate::occlusion::{Canvas, Grid, Tone, Witness, impulses};
+use super::jury::{Jury, Mended, are_often_occluded};
+use crate::occlusion::{Canvas, Grid, Sighting, Tone, Witness, impulses};
 use crate::progress::each;
 use crate::{Progress, Result, Shape};
 
@@ -71,8 +71,11 @@ impl Founders<'_> {
         grid: &Grid,
         progress: &dyn Progress,
     ) -> Result<Vec<Mended>> {
-        let mend = |index: usize, denoised: Option<&Canvas>, witnesses: &[(usize, &Witness)]| {
-            let jury = Jury { grid, tone: self.tone, witnesses };
+        let mend = |index: usize,
+                    denoised: Option<&Canvas>,
+                    witnesses: &[(usize, &Witness)],
+                    expects_occluders: bool| {
+            let jury = Jury { grid, tone: self.tone, witnesses, expects_occluders };
             jury.mend(&self.given[index], denoised, self.classes[index], &[])
         };
         let mut doubtful = self.indices();
@@ -83,30 +86,35 @@ impl Founders<'_> {
                 .filter(|noise| !noise.is_swamped && !self.is_grain(index, noise))
                 .map(|noise| noise.cleaned);
             let is_grainy = looks_noisy && denoised.is_none();
-            let mended = Mended { is_grainy, ..mend(index, denoised.as_ref(), &[]) };
+            let mended = Mended { is_grainy, ..mend(index, denoised.as_ref(), &[], false) };
             mended.witness.iter().for_each(|witness| witness.warm(grid));
             Ok((denoised, mended))
         })?;
         let (denoised, mut mended): (Vec<_>, Vec<_>) = first_look.into_iter().unzip();
 
+        let mut expects_occluders = false;
         for _ in 0..HEARINGS {
             let witnesses: Vec<(usize, &Witness)> = (self.classes.iter().zip(&mended))
                 .filter_map(|(&class, mended)| Some((class, mended.witness.as_ref()?)))
                 .collect();
             let verdicts = each(&doubtful, "repairing", progress, |&index| {
                 let others = [&witnesses[..index], &witnesses[index + 1..]].concat();
-                let verdict = mend(index, denoised[index].as_ref(), &others);
-                Ok((verdict.canvas != mended[index].canvas).then_some(verdict))
+                let verdict = mend(index, denoised[index].as_ref(), &others, expects_occluders);
+                let is_same =
+                    verdict.sighting == Sighting::NOTHING && verdict.canvas == mended[index].canvas;
+                Ok((!is_same).then_some(verdict))
             })?;
-            let mut repaired = vec![0; self.class_count];
+            let mut suspects = vec![0; self.class_count];
             for (&index, verdict) in doubtful.iter().zip(verdicts) {
                 if let Some(verdict) = verdict {
-                    repaired[self.classes[index]] += 1;
+                    suspects[self.classes[index]] += 1;
                     mended[index] = Mended { is_grainy: mended[index].is_grainy, ..verdict };
                 }
             }
+            expects_occluders = are_often_occluded(mended.iter().map(|one| &one.sighting));
             // Where several images of a class were occluded, they may have misjudged one another.
-            doubtful.retain(|&index| repaired[self.classes[index]] > 1);
+            doubtful
+                .retain(|&index| suspects[self.classes[index]] > usize::from(!expects_occluders));
         }
         Ok(mended)
     }

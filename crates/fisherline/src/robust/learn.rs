@@ -1,7 +1,7 @@
 //! Learning one image at a time, and forgetting a class.
 
 use super::exemplars::Exemplar;
-use super::repair::Mended;
+use super::jury::Mended;
 use super::{RobustLda, canvas_of, check_labelled};
 use crate::occlusion::Sighting;
 use crate::{Error, Image, Label, Progress, Result, Targets};

@@ -20,6 +20,7 @@ mod calibration;
 mod exemplars;
 mod fit;
 mod founders;
+mod jury;
 mod learn;
 mod recognise;
 mod repair;
@@ -27,6 +28,7 @@ mod settings;
 mod state;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 use std::sync::OnceLock;
 
@@ -37,6 +39,7 @@ use self::exemplars::Exemplars;
 pub use self::learn::Lesson;
 pub use self::recognise::{Recognition, Restoration};
 pub use self::settings::{Classifier, Repair, RobustSettings};
+use crate::cache::cached;
 use crate::discriminant::Discriminant;
 pub use crate::occlusion::hypotheses::PaperRepair;
 use crate::occlusion::{Canvas, Grid, Sighting, Tone};
@@ -137,12 +140,6 @@ impl RobustLda {
         Ok(self.solution()?.discriminant.centres.transpose())
     }
 
-    /// The class and the discriminant coordinates (exemplars × axes) of each exemplar.
-    pub fn exemplar_coordinates(&self) -> Result<(Vec<usize>, MatRef<'_, f64>)> {
-        let classes = self.exemplars.iter().map(|exemplar| exemplar.class).collect();
-        Ok((classes, self.solution()?.exemplars.transpose()))
-    }
-
     fn solution(&self) -> Result<&Solution> {
         cached(&self.solution, || {
             let discriminant = self.subspace.discriminant(self.settings.shrinkage)?;
@@ -153,14 +150,6 @@ impl RobustLda {
 
     fn prior(&self) -> Result<&Prior> {
         cached(&self.prior, || self.subspace.prior())
-    }
-}
-
-/// Computes outside the lock: a thread that waits for rayon may pick up a job that needs it too.
-fn cached<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-    match cell.get() {
-        Some(value) => Ok(value),
-        None => compute().map(|value| cell.get_or_init(|| value)),
     }
 }
 

@@ -6,23 +6,23 @@ use rayon::prelude::*;
 use super::calibration::{Rehearsal, Terms};
 use super::repair::Examined;
 use super::{Classifier, RobustLda, canvas_of};
-use crate::occlusion::{CELLS, Canvas, Search};
+use crate::occlusion::{CELLS, Canvas, Grid, Search, View};
 use crate::progress::each;
 use crate::{Image, Progress, Result};
 
 /// The log odds for a unit of difference in the score of parts.
 const PART_WEIGHT: f32 = 60.0;
-/// In a clear image, scores of parts this near the best are a tie, which the discriminant settles:
-/// it is what sees the small differences between classes that look alike.
-const PART_TIE: f32 = 0.02;
+/// In a clear image, scores of parts within this times the square of the best are a tie, which the
+/// discriminant settles: it is what sees the small differences between classes that look alike.
+const PART_TIE: f32 = 0.16;
 /// The log odds for a unit of `−ln distance²`: beside parts, and alone.
-const DISTANCE_WEIGHT: f32 = 2.0;
+const DISTANCE_WEIGHT: f32 = 2.5;
 const LONE_DISTANCE_WEIGHT: f32 = 5.0;
 /// The discriminant has no say once this share of an image is borrowed from exemplars, for it
 /// would only find again the class that they came from.
-const MOST_BORROWED: f32 = 0.5;
+const MOST_BORROWED: f32 = 0.7;
 /// In heavy noise, parts count this much.
-const SWAMPED_PARTS: f32 = 0.3;
+const SWAMPED_PARTS: f32 = 0.5;
 /// Added to squared distances, in units of the shrunk within-class variance.
 const DISTANCE_FLOOR: f64 = 0.3;
 /// Each exemplar adds `distance^(−2·SHARPNESS)` to its class, so the nearest ones decide.
@@ -47,7 +47,8 @@ pub struct Recognition {
     /// The repaired image on the discriminant axes.
     pub coordinates: Vec<f64>,
     /// A p-value: the share of images of known classes that resemble their class less than this
-    /// one resembles any. Calling an image unknown below 0.01 rejects about 1% of known images.
+    /// one resembles any. Calling an image unknown below 0.01 rejects about 1% of known images,
+    /// or fewer if the classes are far from one another.
     pub typicality: f64,
     /// The share of the frame's pixels that were missing or distrusted.
     pub set_aside: f64,
@@ -71,17 +72,19 @@ struct Grounds {
     coordinates: Vec<f64>,
     /// How much the image resembles the class most like it, from about 0 to 1.
     likeness: f32,
+    /// The same without the class that it is known to have, if that is known and has parts.
+    as_stranger: Option<f32>,
 }
 
 impl RobustLda {
     /// Classifies an image.
     pub fn recognise(&self, image: &Image) -> Result<Recognition> {
-        Ok(self.conclude(&self.weigh(&canvas_of(&self.frame, image)?)?))
+        Ok(self.conclude(&self.weigh(&canvas_of(&self.frame, image)?, None)?))
     }
 
     /// Classifies an image and repairs it.
     pub fn restore(&self, image: &Image) -> Result<Restoration> {
-        let grounds = self.weigh(&canvas_of(&self.frame, image)?)?;
+        let grounds = self.weigh(&canvas_of(&self.frame, image)?, None)?;
         let Canvas { values, set_aside } = &grounds.canvas;
         let (image, mask) = self.frame.paint(image, values, set_aside)?;
         Ok(Restoration { recognition: self.conclude(&grounds), image, mask })
@@ -117,22 +120,23 @@ impl RobustLda {
 
     /// Recognises an image of a known class, before it is learnt.
     pub(super) fn rehearse(&self, given: &Canvas, class: usize) -> Result<Rehearsal> {
-        let grounds = self.weigh(given)?;
-        Ok(Rehearsal::new(grounds.likeness, &grounds.terms, class))
+        let grounds = self.weigh(given, Some(class))?;
+        let as_stranger = grounds.as_stranger.unwrap_or(grounds.likeness);
+        Ok(Rehearsal::new(grounds.likeness, as_stranger).with_rivals(&grounds.terms, class))
     }
 
-    /// Compares the parts of an image that was learnt with all exemplars but its own.
-    pub(super) fn rehearse_parts(&self, given: &Canvas, exemplar: usize) -> Result<Rehearsal> {
-        let mut witnesses = self.exemplars.witnesses();
-        witnesses.remove(exemplar);
-        let Examined { search, covered, .. } = self.examine(given, &witnesses)?;
-        Ok(Rehearsal::of_likeness(likeness_by_parts(&search.expect("it has parts"), &covered)))
+    /// Compares the parts of an exemplar with all the others.
+    pub(super) fn rehearse_parts(&self, grid: &Grid, exemplar: usize) -> Rehearsal {
+        let mut others = self.exemplars.witnesses();
+        let (class, witness) = others.remove(exemplar);
+        let search = Search::new(&View::of_witness(grid, self.tone, witness.clone()), &others);
+        let likeness = |absent| likeness_by_parts(&search, &witness.painted, absent);
+        Rehearsal::new(likeness(None), likeness(Some(class)))
     }
 
-    fn weigh(&self, given: &Canvas) -> Result<Grounds> {
+    fn weigh(&self, given: &Canvas, class: Option<usize>) -> Result<Grounds> {
         self.warm();
-        let Examined { canvas, search, covered, borrowed, is_swamped } =
-            self.examine(given, &self.exemplars.witnesses())?;
+        let Examined { canvas, search, covered, borrowed, is_swamped } = self.examine(given)?;
         let discriminant = &self.solution()?.discriminant;
         let (coefficients, off_subspace) = self.subspace.project(&canvas.values);
         let centred = Mat::from_fn(coefficients.len(), 1, |row, _| {
@@ -149,18 +153,23 @@ impl RobustLda {
                 nearness.iter().map(|near| [0.0, LONE_DISTANCE_WEIGHT * near]).collect();
             let likeness =
                 self.likeness_by_distance(self.best(&terms), &coefficients, off_subspace)?;
-            return Ok(Grounds { canvas, terms, coordinates, likeness });
+            return Ok(Grounds { canvas, terms, coordinates, likeness, as_stranger: None });
         };
         let clarity = (1.0 - borrowed / MOST_BORROWED).max(0.0);
-        let part_weight = if is_swamped { SWAMPED_PARTS * PART_WEIGHT } else { PART_WEIGHT };
+        // Scores lie closer together the less is visible.
+        let visible = 1.0 - borrowed.min(MOST_BORROWED);
+        let part_weight = if is_swamped { SWAMPED_PARTS } else { 1.0 / visible } * PART_WEIGHT;
         let scores = search.class_scores(self.classes.len());
-        let tie = scores.iter().copied().fold(0.0, f32::max) - PART_TIE * clarity;
+        let best = scores.iter().copied().fold(0.0, f32::max);
+        let tie = best - PART_TIE * best * best * clarity;
         let terms: Vec<Terms> = (scores.iter().zip(nearness))
             .map(|(score, near)| {
                 [part_weight * (score - tie).min(0.0), DISTANCE_WEIGHT * clarity * near]
             })
             .collect();
-        Ok(Grounds { canvas, terms, coordinates, likeness: likeness_by_parts(&search, &covered) })
+        let likeness = likeness_by_parts(&search, &covered, None);
+        let as_stranger = class.map(|class| likeness_by_parts(&search, &covered, Some(class)));
+        Ok(Grounds { canvas, terms, coordinates, likeness, as_stranger })
     }
 
     /// `−ln distance²` in discriminant space to each class.
@@ -231,16 +240,17 @@ impl RobustLda {
             probabilities: scores.iter().map(|score| score.exp()).collect(),
             scores,
             coordinates: grounds.coordinates.clone(),
-            typicality: self.calibration.typicality(grounds.likeness),
+            typicality: self.calibration.typicality(grounds.likeness, self.classes.len()),
             set_aside: grounds.canvas.share(),
         }
     }
 }
 
-/// How much the visible parts resemble the best class more than the next ones.
-fn likeness_by_parts(search: &Search, covered: &[u8; CELLS]) -> f32 {
+/// How much the visible parts resemble the best class more than the next ones, leaving out the
+/// class that is `absent`.
+fn likeness_by_parts(search: &Search, covered: &[u8; CELLS], absent: Option<usize>) -> f32 {
     let mut classes = Vec::new();
-    for found in &search.matches {
+    for found in search.matches.iter().filter(|found| Some(found.class) != absent) {
         if classes.len() <= COHORT && !classes.contains(&found.class) {
             classes.push(found.class);
         }
@@ -248,5 +258,5 @@ fn likeness_by_parts(search: &Search, covered: &[u8; CELLS]) -> f32 {
     let score = |&class: &usize| search.visible_score(class, covered);
     let rival = |place: usize| classes.get(place).map_or(USUAL_RIVAL, score).min(STRONGEST_RIVAL);
     let cohort = (1..=COHORT).map(rival).sum::<f32>() / COHORT as f32;
-    score(&classes[0]) - COHORT_SHARE * (cohort - USUAL_RIVAL)
+    classes.first().map_or(USUAL_RIVAL, score) - COHORT_SHARE * (cohort - USUAL_RIVAL)
 }

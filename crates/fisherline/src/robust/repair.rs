@@ -1,110 +1,17 @@
-//! Decides what is painted out of an image, in learning and in recognition.
+//! Chooses the repair that suits an image and the settings, in learning and in recognition.
 
+use super::jury::{Jury, Mended, are_often_occluded};
+use super::twins::{LARGEST_DEFECT, LARGEST_SPECKLE, has_twin};
 use super::{Repair, RobustLda};
 use crate::Result;
 use crate::occlusion::impulses::{self, Impulses};
 use crate::occlusion::{
-    CELLS, Canvas, Caution, Expectation, Grid, Region, Search, Sighting, Tone, View, Witness,
-    scattered,
+    CELLS, Canvas, Caution, Expectation, Grid, Region, Search, View, scattered,
 };
 
-/// Two classes are twins in an image if the visible part of it is this like the second, as a share
-/// of its likeness to the first and outright. What is in front may then be what tells them apart.
-const TWIN_SHARE: f32 = 0.92;
-const TWIN_LIKENESS: f32 = 0.3;
-/// If what is in front is larger than a defect, they must be this alike.
-const CLOSE_TWIN_LIKENESS: f32 = 0.6;
-/// Between twins, recognition takes anything smaller than this for a defect.
-const LARGEST_DEFECT: f32 = 0.12;
-/// Between twins, scattered noise below this share is taken for a defect.
-const LARGEST_SPECKLE: f64 = 0.03;
-/// A lesson less like its class than this, where it is visible, is a new sight and is kept whole.
-const LEAST_LIKENESS: f32 = 0.2;
 /// A row is searched for outliers if it is this many times as far from the subspace, in squares, as
 /// the rows learnt.
 const UNUSUAL_RESIDUAL: f64 = 4.0;
-
-/// An image ready to be learnt.
-pub(super) struct Mended {
-    pub canvas: Canvas,
-    pub witness: Option<Witness>,
-    /// The occluder found, whether or not it was painted out.
-    pub sighting: Sighting,
-    /// Whether it keeps a grain that looks like noise.
-    pub is_grainy: bool,
-}
-
-/// The earlier images against which a lesson is judged.
-pub(super) struct Jury<'a> {
-    pub grid: &'a Grid,
-    pub tone: Tone,
-    pub witnesses: &'a [(usize, &'a Witness)],
-}
-
-/// Whether a class other than `class` is its twin in this image.
-fn has_twin(search: &Search, class: usize, region: Option<&Region>) -> bool {
-    let covered = region.map_or(&[0; CELLS], |region| &region.sighting.covered);
-    let Some(rival) = search.matches.iter().find(|found| found.class != class) else {
-        return false;
-    };
-    let [own, rival] = [class, rival.class].map(|class| search.visible_score(class, covered));
-    let is_large = region.is_some_and(|region| region.share >= LARGEST_DEFECT);
-    rival >= if is_large { CLOSE_TWIN_LIKENESS } else { TWIN_LIKENESS }.max(TWIN_SHARE * own)
-}
-
-impl Mended {
-    /// An image that needs no more repair.
-    pub fn as_it_is(mut canvas: Canvas, grid: Option<&Grid>, tone: Tone) -> Self {
-        let witness =
-            grid.map(|grid| View::new(grid, tone, &mut canvas, None).unrepaired().clone());
-        Self { canvas, witness, sighting: Sighting::NOTHING, is_grainy: false }
-    }
-}
-
-impl Jury<'_> {
-    /// Repairs an image of `class`. `denoised` is the same without its scattered noise, if it has
-    /// any, and `earlier` is what the class's latest lessons had in front.
-    pub fn mend(
-        &self,
-        given: &Canvas,
-        denoised: Option<&Canvas>,
-        class: usize,
-        earlier: &[Sighting],
-    ) -> Mended {
-        let own: Vec<_> = self.witnesses.iter().copied().filter(|(of, _)| *of == class).collect();
-        let mut canvas = denoised.unwrap_or(given).clone();
-        let view = View::new(self.grid, self.tone, &mut canvas, given.mask());
-        let search = (!own.is_empty()).then(|| Search::new(&view, &own));
-        let expectation = search.as_ref().and_then(|search| Expectation::new(&view, search, class));
-        let mut region = expectation.as_ref().and_then(|of| Region::find(of, Caution::learning()));
-
-        let sighting = region.as_ref().map_or(Sighting::NOTHING, |region| region.sighting.clone());
-        let stays = earlier.iter().filter(|earlier| sighting.is_like(earlier)).count() >= 2;
-        let is_new =
-            |search: &Search| search.visible_score(class, &sighting.covered) < LEAST_LIKENESS;
-        if stays || search.as_ref().is_some_and(is_new) {
-            region = None;
-        }
-        let is_speckled = denoised.is_some() && canvas.share() - given.share() < LARGEST_SPECKLE;
-        if (region.is_some() || is_speckled)
-            && own.len() < self.witnesses.len()
-            && has_twin(&Search::new(&view, self.witnesses), class, region.as_ref())
-        {
-            if is_speckled {
-                return self.mend(given, None, class, earlier);
-            }
-            region = None;
-        }
-
-        let witness = match expectation {
-            Some(expectation) if region.is_some() || view.has_hidden() => {
-                expectation.paint(region.as_ref(), &mut canvas)
-            }
-            _ => view.unrepaired().clone(),
-        };
-        Mended { canvas, witness: Some(witness), sighting, is_grainy: false }
-    }
-}
 
 /// An image ready to be classified.
 pub(super) struct Examined<'a> {
@@ -123,7 +30,12 @@ impl RobustLda {
     /// Repairs an image of a known class, which may be new.
     pub(super) fn mend(&self, given: &Canvas, class: usize) -> Result<Mended> {
         if let (Repair::Auto, Some(grid)) = (&self.settings.repair, &self.grid) {
-            let jury = Jury { grid, tone: self.tone, witnesses: &self.exemplars.witnesses() };
+            let jury = Jury {
+                grid,
+                tone: self.tone,
+                witnesses: &self.exemplars.witnesses(),
+                expects_occluders: are_often_occluded(self.sightings.iter().flatten()),
+            };
             let noise = impulses::find(self.frame.shape(), self.tone, given);
             let denoised =
                 noise.as_ref().filter(|noise| !noise.is_swamped && !self.knows_grain(given, noise));
@@ -143,15 +55,11 @@ impl RobustLda {
     }
 
     /// Repairs an image of any class.
-    pub(super) fn examine<'a>(
-        &self,
-        given: &Canvas,
-        witnesses: &[(usize, &'a Witness)],
-    ) -> Result<Examined<'a>> {
+    pub(super) fn examine(&self, given: &Canvas) -> Result<Examined<'_>> {
         if let (Repair::Auto, Some(grid)) = (&self.settings.repair, &self.grid) {
             let noise = impulses::find(self.frame.shape(), self.tone, given);
             let noise = noise.filter(|noise| !self.knows_grain(given, noise));
-            return self.examine_picture(grid, given, noise, witnesses);
+            return self.examine_picture(grid, given, noise);
         }
         let mut canvas = given.clone();
         match &self.settings.repair {
@@ -163,37 +71,39 @@ impl RobustLda {
         }
         let search = self.grid.as_ref().map(|grid| {
             let view = View::new(grid, self.tone, &mut canvas.clone(), given.mask());
-            Search::new(&view, witnesses)
+            Search::new(&view, &self.exemplars.witnesses())
         });
         Ok(Examined { canvas, search, covered: [0; _], borrowed: 0.0, is_swamped: false })
     }
 
-    fn examine_picture<'a>(
+    fn examine_picture(
         &self,
         grid: &Grid,
         given: &Canvas,
         noise: Option<Impulses>,
-        witnesses: &[(usize, &'a Witness)],
-    ) -> Result<Examined<'a>> {
+    ) -> Result<Examined<'_>> {
         let is_noisy = noise.is_some();
         let is_swamped = noise.as_ref().is_some_and(|noise| noise.is_swamped);
         let mut canvas = match noise {
-            Some(noise) if is_swamped => self.judge(given)?.denoise(self.frame.shape(), noise)?,
+            Some(noise) if is_swamped => {
+                self.judge(given)?.denoise(self.frame.shape(), noise.share)?
+            }
             Some(noise) => noise.cleaned,
             None => given.clone(),
         };
         let is_speckled = is_noisy && canvas.share() - given.share() < LARGEST_SPECKLE;
 
         let view = View::new(grid, self.tone, &mut canvas, given.mask());
-        let search = Search::new(&view, witnesses);
+        let search = Search::new(&view, &self.exemplars.witnesses());
         let class = search.matches[0].class;
         let expectation = Expectation::new(&view, &search, class).expect("the best match has it");
-        let mut region = Region::find(&expectation, Caution::recognition());
+        let mut region =
+            if is_swamped { None } else { Region::find(&expectation, Caution::RECOGNITION) };
         let covered = region.as_ref().map_or([0; _], |region| region.sighting.covered);
         let is_small = region.as_ref().is_some_and(|region| region.share < LARGEST_DEFECT);
         if (is_small || is_speckled) && has_twin(&search, class, region.as_ref()) {
             if is_speckled {
-                return self.examine_picture(grid, given, None, witnesses);
+                return self.examine_picture(grid, given, None);
             }
             region = None;
         }

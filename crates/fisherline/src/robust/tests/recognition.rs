@@ -124,3 +124,14 @@ fn any_size_and_content_gives_a_finite_answer() {
         }
     }
 }
+
+#[test]
+fn an_image_is_recognised_from_a_fifth_of_its_pixels_in_a_new_light() {
+    let model = trained(&RobustSettings::default());
+    for (class, view) in sights([5]) {
+        let mut random = random(class);
+        let spoil = |pixel: u8| if random.random_bool(0.8) { random.random() } else { pixel };
+        let lit = object(class, view).into_iter().map(|pixel| pixel - pixel / 8);
+        assert_eq!(model.recognise(&image(lit.map(spoil).collect())).unwrap().class, class);
+    }
+}
