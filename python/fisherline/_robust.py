@@ -28,6 +28,20 @@ class _Recognitions(NamedTuple):
     scores: Array
     coordinates: Array
     typicality: Array
+    set_aside: Array
+
+
+class Recognition(NamedTuple):
+    """What :meth:`RobustLDA.recognise` says, with a value for each image in each field."""
+
+    #: The most probable class.
+    label: Array
+    #: Its probability, given that the image shows one of the classes.
+    probability: Array
+    #: See :meth:`RobustLDA.typicality`.
+    typicality: Array
+    #: The share of the pixels that were missing or distrusted.
+    set_aside: Array
 
 
 class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
@@ -148,6 +162,12 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
         """Return the most probable label of each image. See :meth:`typicality` for strangers."""
         best = self._recognise(X, mask).best
         return self._labels[best]
+
+    def recognise(self, X: Any, mask: Any = None) -> Recognition:
+        """Return the label, probability, typicality and share set aside, all in one pass."""
+        found = self._recognise(X, mask)
+        probability = found.probabilities.max(axis=1)
+        return Recognition(self._labels[found.best], probability, found.typicality, found.set_aside)
 
     def predict_proba(self, X: Any, mask: Any = None) -> Array:
         """Return the probability of each class, given that the image shows one of them."""

@@ -49,13 +49,14 @@ fn robust_learn(py: Python, model: &Handle, pictures: Pictures, targets: PyTarge
     })
 }
 
-/// The class, probabilities, their logarithms, coordinates and typicality of each image.
+/// The class, probabilities, their logarithms, coordinates, typicality and share set aside of
+/// each image.
 #[pyfunction]
 fn robust_recognise<'py>(
     py: Python<'py>,
     model: &Handle,
     pictures: Pictures,
-) -> Result<[Array<'py>; 5]> {
+) -> Result<[Array<'py>; 6]> {
     let images = pictures.images()?;
     let found = run(py, is_long(&images), |progress| {
         Ok(kind!(Robust, &model.read().model).recognise_all(&images, progress)?)
@@ -70,6 +71,7 @@ fn robust_recognise<'py>(
         table(|one| &one.scores),
         table(|one| &one.coordinates),
         to_array(py, &[found.len()], found.iter().map(|one| one.typicality).collect()),
+        to_array(py, &[found.len()], found.iter().map(|one| one.set_aside).collect()),
     ])
 }
 
