@@ -64,12 +64,11 @@ pub fn largest(columns: &[Lanes]) -> (Lanes, Lanes) {
 /// Replaces each value, of which none is positive, by its exponential, and returns each row's sum.
 #[inline(always)]
 pub fn exponentiate(columns: &mut [Lanes]) -> Lanes {
+    // One flat loop: the compiler does not reliably vectorise the exponential lane by lane.
+    columns.as_flattened_mut().iter_mut().for_each(|value| *value = exp_of_negative(*value));
     let mut sums = [0.0; LANES];
-    for column in columns {
-        for lane in 0..LANES {
-            column[lane] = exp_of_negative(column[lane]);
-            sums[lane] += column[lane];
-        }
+    for &column in &*columns {
+        sums = zip(sums, column, |sum, term| sum + term);
     }
     sums
 }
@@ -77,11 +76,7 @@ pub fn exponentiate(columns: &mut [Lanes]) -> Lanes {
 /// [`exponentiate`] without changing the values.
 #[inline(always)]
 pub fn sum_exponentials(columns: &[Lanes]) -> Lanes {
-    let mut sums = [0.0; LANES];
-    for &column in columns {
-        sums = zip(sums, exponentiate(&mut [column]), |sum, term| sum + term);
-    }
-    sums
+    exponentiate(&mut columns.to_vec())
 }
 
 /// Reads the rows of `table`, which are `stride` apart, plus `offsets`. If there are too few, the
