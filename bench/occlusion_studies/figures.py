@@ -48,7 +48,9 @@ def _accuracy_figure(kinds: tuple[str, ...], batch: dict[str, np.ndarray]) -> Fi
             timing.print_row([TITLES[name], kind, *(f"{end:.1f}" for end in ends)])
             axes.set(title=f"{TITLES[name]}, {OCCLUDERS[kind]}", ylim=(None, 101))
             axes.set(xlabel="images of each class", ylabel="accuracy, %")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.legend(
+        *axes.get_legend_handles_labels(), loc="outside lower center", ncols=5, fontsize="small"
+    )
     return figure
 
 
