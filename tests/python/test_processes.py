@@ -51,6 +51,8 @@ def test_tall_tables_are_borrowed_and_a_wide_one_takes_under_a_gigabyte():
 def test_ctrl_c_from_another_thread_stops_a_fit_and_leaves_the_model_as_it_was():
     # The fit would take minutes, and the timer's thread runs only if the interpreter is released.
     run("""
+        # A job that a shell starts in the background would ignore the signal.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         model = LDA().fit(rng.random((50, 4096)), np.arange(50) % 2)
         before = model.coef_
         count = 3_000_000
