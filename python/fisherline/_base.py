@@ -129,9 +129,23 @@ class Classifier(ClassifierMixin, Estimator):
         table = validate_data(self, X, reset=reset, dtype=list(FLOATS), ensure_all_finite=False)
         return np.require(np.asarray(table), requirements="A")
 
+    def _table_if_learnt_so(self, X: Any, *, reset: bool) -> Array:
+        """Check a table, which a model of images refuses."""
+        if not reset and len(self._sample_shape) > 1:
+            raise ValueError(
+                f"The model learnt from images, but X has the shape {np.shape(X)}: pass "
+                "(n, h, w), (n, h, w, 3) or, for a single image, [image]."
+            )
+        return self._table(X, reset=reset)
+
     def _pictures(self, X: Any, mask: Any = None, *, reset: bool) -> Pictures:
         """Check images, of which a lone colour one would otherwise pass for many narrow ones."""
         shape: tuple[int, ...] = getattr(X, "shape", ())
         if not reset and len(shape) == 3 and shape[2] == 3 and self._sample_shape[1:2] != (3,):
             raise ValueError(f"X has the shape {shape} of one colour image; pass [image].")
         return as_pictures(X, mask)
+
+
+def decision(scores: Array) -> Array:
+    """Return scores as scikit-learn does: for two classes, the lead of the second."""
+    return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from . import _labels, _native, _parameters
-from ._base import Classifier
+from ._base import Classifier, decision
 from ._inputs import Array, Pictures, as_weights, holds_pictures
 from ._progress import watcher
 
@@ -133,7 +133,7 @@ class BoostedLDA(Classifier):
         They are log probabilities up to a constant or, in the paper's algorithm, sums of
         posteriors.
         """
-        return _decision(self._apply(X, as_probabilities=False))
+        return decision(self._apply(X, as_probabilities=False))
 
     def staged_predict(self, X: Any) -> Iterator[Array]:
         """Yield :meth:`predict` after the first round, after the second, and so on."""
@@ -145,7 +145,7 @@ class BoostedLDA(Classifier):
 
     def staged_decision_function(self, X: Any) -> Iterator[Array]:
         """Yield :meth:`decision_function` after each round."""
-        return map(_decision, self._stages(X, as_probabilities=False))
+        return map(decision, self._stages(X, as_probabilities=False))
 
     def coordinates(self, X: Any, round: int = 0) -> Array:
         """Return where the samples lie on the axes of a round, counted from 0: ``(n, axes)``."""
@@ -187,12 +187,7 @@ class BoostedLDA(Classifier):
     def _samples(self, X: Any, *, reset: bool = False) -> Array | Pictures:
         if holds_pictures(X):
             return self._pictures(X, reset=reset)
-        if not reset and len(self._sample_shape) > 1:
-            raise ValueError(
-                f"The model learnt from images, but X has the shape {np.shape(X)}: pass "
-                "(n, h, w), (n, h, w, 3) or, for a single image, [image]."
-            )
-        return self._table(X, reset=reset)
+        return self._table_if_learnt_so(X, reset=reset)
 
     def _settings(self) -> dict[str, Any]:
         settings: dict[str, Any] = {
@@ -256,7 +251,3 @@ class BoostedLDA(Classifier):
                 "n_iter_no_change": stopping["patience"],
             }
         return parameters
-
-
-def _decision(votes: Array) -> Array:
-    return votes[:, 1] - votes[:, 0] if votes.shape[1] == 2 else votes

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import assert_all_finite
 
 from . import _labels, _native, _parameters
-from ._base import Classifier
+from ._base import Classifier, decision
 from ._inputs import Array, Pictures, as_pictures, holds_pictures
 
 #: Parameters with the same name in the settings, where None leaves the library's default.
@@ -179,8 +179,7 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
 
     def decision_function(self, X: Any, mask: Any = None) -> Array:
         """Return the log probabilities, or for two classes the log odds of the second, ``(n,)``."""
-        scores = self.predict_log_proba(X, mask)
-        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+        return decision(self.predict_log_proba(X, mask))
 
     def transform(self, X: Any, mask: Any = None) -> Array:
         """Return the discriminant coordinates of the repaired images."""
@@ -235,12 +234,7 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
         """Check ``X``; rows become images one pixel high."""
         if holds_pictures(X):
             return self._pictures(X, mask, reset=reset)
-        if not reset and len(self._sample_shape) > 1:
-            raise ValueError(
-                f"The model learnt from images, but X has the shape {np.shape(X)}: pass "
-                "(n, h, w), (n, h, w, 3) or, for a single image, [image]."
-            )
-        rows = self._table(X, reset=reset)
+        rows = self._table_if_learnt_so(X, reset=reset)
         if getattr(X, "dtype", None) in (np.uint8, np.uint16):
             rows = np.asarray(X)
         if mask is None:
