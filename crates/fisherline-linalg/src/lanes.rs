@@ -42,7 +42,7 @@ pub fn add_to_columns(columns: &mut [Lanes], amounts: &[f64]) {
 
 /// Keeps the compiler from vectorising across the steps of a loop, with slow scattered accesses.
 #[inline(always)]
-pub(crate) fn keep_steps_apart() {
+pub fn keep_steps_apart() {
     std::hint::black_box(());
 }
 

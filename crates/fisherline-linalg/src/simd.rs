@@ -7,7 +7,6 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-pub use pulp;
 use pulp::{Arch, WithSimd};
 
 /// An instruction set that this processor supports.

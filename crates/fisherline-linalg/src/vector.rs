@@ -80,6 +80,19 @@ pub fn exp_from_largest(values: &mut [f64]) -> f64 {
     values.iter().sum()
 }
 
+/// The natural logarithm to within 0.03, read off the bits of the float so that it vectorises.
+#[inline(always)]
+pub fn rough_ln(value: f32) -> f32 {
+    (value.to_bits() as i32 as f32 / 8_388_608.0 - 126.957) * std::f32::consts::LN_2
+}
+
+/// An integer that sorts as the float does. Comparisons of integers vectorise.
+#[inline(always)]
+pub fn ordered_bits(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    bits ^ ((bits >> 31) as u32 >> 1) as i32
+}
+
 /// `exp(x)` for `x ≤ 0` to two units in the last place, without branches; 0 below 1e-307.
 #[inline(always)]
 pub(crate) fn exp_of_negative(x: f64) -> f64 {

@@ -2,18 +2,18 @@
 
 use fisherline_linalg::threads;
 use rand::rngs::ChaCha8Rng;
-
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::blocks::{Examples, LANES, Lanes};
+use super::blocks::{LANES, Lanes};
 use super::encoder::{Columns, Encoder};
+use super::examples::{Examples, Sheet};
 use super::input::Input;
-use super::local::{LocalBooster, Neighbourhood, Tuning};
+use super::local::{LocalBooster, Tuning};
 use super::model::{BoostedLda, into_probabilities};
+use super::neighbourhood::Neighbourhood;
 use super::paper::{self, PaperBooster};
 use super::round::{Output, Round, vote};
-
 use super::samples::{Selection, sorted_classes};
 use super::settings::{Algorithm, BoostedSettings, Mask, PaperRounds};
 use super::source::{Source, Views};
@@ -87,7 +87,7 @@ impl BoostedSettings {
             paper::check_size(encoder.features())?;
         }
         let mut encode = |selection: &Selection, views: Views| -> Result<Examples> {
-            let mut examples = Examples { class_count: classes.len(), ..Examples::default() };
+            let mut examples = Examples::new(encoder.features(), classes.len());
             source.encode(&encoder, selection, views, &mut random, &mut examples, progress)?;
             Ok(examples)
         };
@@ -100,15 +100,21 @@ impl BoostedSettings {
             Algorithm::Auto => {
                 let neighbourhood = self.neighbourhood(&encoder);
                 let is_table = matches!(encoder, Encoder::Table(_));
-                let (tuning, count) =
+                let (mut tuning, count) =
                     if is_table { (FOR_TABLES, TABLE_ROUNDS) } else { (FOR_IMAGES, IMAGE_ROUNDS) };
+                if !is_table {
+                    // Copies of few images say much the same, so fewer of them will do.
+                    tuning.panel = (examples.len() / 16).clamp(tuning.panel / 4, tuning.panel);
+                }
                 let mut booster =
                     LocalBooster::new(&examples, &neighbourhood, tuning, &[], random.random());
-                self.boost(count, &held, progress, || booster.next_round())?
+                self.boost(count, &held, progress, || {
+                    Ok((booster.next_round()?, self.rounds.is_none() && booster.has_settled()))
+                })?
             }
             Algorithm::Paper(paper) => {
                 let mut booster = self.paper_booster(paper, &encoder, &examples)?;
-                self.boost(PAPER_ROUNDS, &held, progress, || booster.next_round())?
+                self.boost(PAPER_ROUNDS, &held, progress, || Ok((booster.next_round()?, false)))?
             }
         };
         Ok(BoostedLda { settings: self.clone(), classes, encoder, rounds })
@@ -116,7 +122,7 @@ impl BoostedSettings {
 
     fn neighbourhood(&self, encoder: &Encoder) -> Neighbourhood {
         let (Encoder::Images(pictures), false) = (encoder, self.mask == Mask::Off) else {
-            return Neighbourhood::Anywhere(encoder.features());
+            return Neighbourhood::Anywhere;
         };
         let side = (pictures.format.frame.shape().pixels() as f32).sqrt();
         let sigmas = match self.mask {
@@ -145,30 +151,34 @@ impl BoostedSettings {
     }
 
     /// Collects rounds until there are enough, or the `held` samples stop gaining from them.
+    /// `next_round` also says whether its round is the last.
     fn boost(
         &self,
         usual_count: usize,
         held: &Examples,
         progress: &dyn Progress,
-        mut next_round: impl FnMut() -> Result<Round>,
+        mut next_round: impl FnMut() -> Result<(Round, bool)>,
     ) -> Result<Vec<Round>> {
         let count = self.rounds.unwrap_or(usual_count);
         let mut rounds = Vec::new();
-        let mut scores = vec![[0.0; LANES]; held.blocks.len() * held.class_count];
+        let blank = |sheet: &Sheet| vec![[0.0; LANES]; sheet.blocks() * held.class_count];
+        let mut scores: Vec<_> = held.sheets.iter().map(blank).collect();
         let (mut lowest_loss, mut best_count) = (f64::INFINITY, 1);
-        while rounds.len() < count {
+        let mut is_done = false;
+        while rounds.len() < count && !is_done {
             progress.report("boosting", rounds.len(), count)?;
-            rounds.push(next_round()?);
+            let round;
+            (round, is_done) = next_round()?;
+            rounds.push(round);
             let Some(stopping) = self.early_stopping else {
                 best_count = rounds.len();
                 continue;
             };
-            let loss = log_loss(
-                held,
-                &rounds[rounds.len() - 1..],
-                Output::of(self.algorithm),
-                &mut scores,
-            );
+            let (latest, output) = (&rounds[rounds.len() - 1..], Output::of(self.algorithm));
+            let losses: Vec<f64> = (held.sheets.par_iter().zip(&mut scores))
+                .map(|(sheet, scores)| log_loss(sheet, latest, output, scores))
+                .collect();
+            let loss: f64 = losses.iter().sum();
             if loss < lowest_loss {
                 (lowest_loss, best_count) = (loss, rounds.len());
             } else if rounds.len() - best_count >= stopping.patience {
@@ -182,19 +192,16 @@ impl BoostedSettings {
 }
 
 /// Adds the votes of `rounds` to `scores`, and gives the weighted log loss that they come to.
-fn log_loss(examples: &Examples, rounds: &[Round], output: Output, scores: &mut [Lanes]) -> f64 {
-    let block_loss = |(block, scores): (usize, &mut [Lanes])| {
-        vote(rounds, output, &examples.blocks[block], scores);
-        let loss = |lane: usize| {
+fn log_loss(sheet: &Sheet, rounds: &[Round], output: Output, scores: &mut [Lanes]) -> f64 {
+    let (classes, mut loss) = (scores.len() / sheet.blocks(), 0.0);
+    for (block, scores) in scores.chunks_mut(classes).enumerate() {
+        vote(rounds, output, sheet.block(block), scores);
+        for (lane, sample) in (block * LANES..).take(LANES).enumerate() {
             let mut row: Vec<f64> = scores.iter().map(|score| score[lane].into()).collect();
             into_probabilities(&mut row, output);
-            let sample = block * LANES + lane;
-            -f64::from(examples.weights[sample])
-                * row[examples.codes[sample] as usize].max(1e-12).ln()
-        };
-        (0..LANES).map(loss).sum::<f64>()
-    };
-    let losses: Vec<f64> =
-        scores.par_chunks_mut(examples.class_count).enumerate().map(block_loss).collect();
-    losses.iter().sum()
+            let own = row[sheet.codes[sample] as usize];
+            loss -= f64::from(sheet.weights[sample]) * own.max(1e-12).ln();
+        }
+    }
+    loss
 }

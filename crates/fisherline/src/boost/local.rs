@@ -4,23 +4,26 @@
 //! its own class is its weight in the next LDA. Along each axis, a class's curve is the histogram
 //! of its residuals divided by the histogram of their sizes, so it lies between −1 and 1.
 
-use fisherline_linalg::{Cholesky, Mat, simd};
+use fisherline_linalg::lanes::keep_steps_apart;
+use fisherline_linalg::{Cholesky, Mat, simd, vector};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use super::blocks::{Examples, LANES, Lanes};
-use super::candidate::{Candidate, Panel};
-pub(crate) use super::candidate::{Neighbourhood, gumbel};
+use super::blocks::{LANES, Lanes};
+use super::candidate::Candidate;
+use super::examples::{Examples, Sheet};
+use super::neighbourhood::Neighbourhood;
+use super::panel::Panel;
 use super::round::{Axis, KNOTS, Output, Round, add_curves, share_of_knot, softmax, vote};
 use crate::Result;
 
-/// The blocks that one task works through. Sums are added task by task, in order.
-const TASK: usize = 32;
 /// How long the appeal of the features is trusted, since measuring it reads them all.
 const ROUNDS_PER_APPRAISAL: usize = 16;
 /// Added to every bin, as a share of its class's residuals.
 const RELATIVE_DAMPING: f64 = 0.005;
+/// Below this mean probability of a wrong class, more rounds only slow a model down.
+const SETTLED: f64 = 0.002;
 
 /// The sizes and strengths of a round.
 #[derive(Clone, Copy, Debug)]
@@ -45,14 +48,18 @@ pub(crate) struct Tuning {
     pub damping: f64,
 }
 
-/// What boosting knows of the samples of one task, block after block.
-struct Task {
-    first_block: usize,
+/// What boosting knows of the samples of one sheet.
+struct Task<'a> {
+    sheet: &'a Sheet,
     /// blocks × classes
     scores: Vec<Lanes>,
     /// blocks × classes
     residuals: Vec<Lanes>,
-    /// blocks × the axes of the round being fitted
+    /// Each sample's residual for its own class,
+    weights: Vec<Lanes>,
+    /// and their sum.
+    total: f32,
+    /// The axes of the round being fitted × blocks
     coordinates: Vec<Lanes>,
 }
 
@@ -65,9 +72,8 @@ pub(crate) struct LocalBooster<'a> {
     neighbourhood: &'a Neighbourhood,
     pub tuning: Tuning,
     random: ChaCha8Rng,
-    tasks: Vec<Task>,
-    /// Each sample's residual for its own class.
-    weights: Vec<f32>,
+    tasks: Vec<Task<'a>>,
+    total_weight: f64,
     /// The logarithm of how often each feature is tried.
     appeal: Vec<f32>,
     fitted: usize,
@@ -82,37 +88,38 @@ impl<'a> LocalBooster<'a> {
         earlier: &[Round],
         seed: u64,
     ) -> Self {
-        let classes = examples.class_count;
-        let task = |(index, blocks): (usize, &[_])| {
-            let zeros = vec![[0.0; LANES]; blocks.len() * classes];
-            let (scores, residuals) = (zeros.clone(), zeros);
-            Task { first_block: index * TASK, scores, residuals, coordinates: Vec::new() }
-        };
-        let mut booster = Self {
+        let weights = examples.sheets.iter().flat_map(|sheet| &sheet.weights);
+        let task = |sheet| Task::new(sheet, examples.class_count, earlier);
+        Self {
             examples,
             neighbourhood,
             tuning,
             random: ChaCha8Rng::seed_from_u64(seed),
-            tasks: examples.blocks.chunks(TASK).enumerate().map(task).collect(),
-            weights: vec![0.0; examples.weights.len()],
-            appeal: vec![0.0; neighbourhood.features()],
+            tasks: examples.sheets.par_iter().map(task).collect(),
+            total_weight: weights.map(|&weight| f64::from(weight)).sum(),
+            appeal: vec![0.0; examples.features],
             fitted: 0,
+        }
+    }
+
+    /// Whether every sample is given its own class, and nearly all of them beyond doubt.
+    pub fn has_settled(&self) -> bool {
+        let is_right = |task: &Task| {
+            let mut pairs = task.weights.as_flattened().iter().zip(&task.sheet.weights);
+            pairs.all(|(residual, weight)| *residual <= 0.5 * weight)
         };
-        booster.tasks.par_iter_mut().for_each(|task| {
-            let blocks = &examples.blocks[task.first_block..];
-            for (block, scores) in blocks.iter().zip(task.scores.chunks_mut(classes)) {
-                vote(earlier, Output::Curves, block, scores);
-            }
-        });
-        booster.advance(&[]);
-        booster
+        self.residual() < SETTLED * self.total_weight && self.tasks.iter().all(is_right)
+    }
+
+    /// The summed weight of the samples, each times the probability of a wrong class.
+    fn residual(&self) -> f64 {
+        self.tasks.iter().map(|task| f64::from(task.total)).sum()
     }
 
     pub fn next_round(&mut self) -> Result<Round> {
         let axes = self.choose_axes()?;
-        let examples = self.examples;
         let mut histograms = (self.tasks.par_iter_mut())
-            .map(|task| task.histograms(examples, &axes))
+            .map(|task| task.histograms(&axes))
             .collect::<Vec<_>>()
             .into_iter();
         let mut totals = histograms.next().unwrap_or_default();
@@ -124,14 +131,15 @@ impl<'a> LocalBooster<'a> {
         let step = self.tuning.step / (axes.len() as f32).sqrt();
         let curves = totals.iter().flat_map(|histogram| self.fit_curve(histogram));
         let tables: Vec<f32> = curves.map(|value| step * value).collect();
-        self.advance(&tables);
+        self.tasks.par_iter_mut().for_each(|task| task.advance(&tables));
         self.fitted += 1;
         Ok(Round { axes, tables })
     }
 
     fn choose_axes(&mut self) -> Result<Vec<Axis>> {
         let Tuning { taps: (fewest, most), candidates, panel, axes, is_guided, .. } = self.tuning;
-        let panel = Panel::draw(&self.examples.codes, &self.weights, panel, &mut self.random);
+        let weights = self.tasks.iter().map(|task| task.weights.as_flattened());
+        let panel = Panel::draw(self.examples, weights, self.residual(), panel, &mut self.random);
         if is_guided && self.fitted.is_multiple_of(ROUNDS_PER_APPRAISAL) {
             let all: Vec<u32> = (0..self.appeal.len() as u32).collect();
             self.appeal = all
@@ -148,7 +156,7 @@ impl<'a> LocalBooster<'a> {
             let features = self.neighbourhood.draw(taps, &self.appeal, random);
             let centre = random
                 .random_bool(self.tuning.focused)
-                .then(|| random.random_range(0..panel.samples.len()));
+                .then(|| random.random_range(0..panel.codes.len()));
             Candidate::fit(self.examples, &panel, features, centre, axes)
         };
         let candidates = seeds.par_iter().map(fit).collect::<Result<Vec<_>>>()?;
@@ -174,71 +182,67 @@ impl<'a> LocalBooster<'a> {
         Cholesky::new(system).expect("the diagonal is positive").solve(curve.as_mut());
         std::array::from_fn(|knot| curve[(knot, 0)] as f32)
     }
+}
+
+impl<'a> Task<'a> {
+    fn new(sheet: &'a Sheet, classes: usize, earlier: &[Round]) -> Self {
+        let mut scores = vec![[0.0; LANES]; sheet.blocks() * classes];
+        for (block, scores) in scores.chunks_mut(classes).enumerate() {
+            vote(earlier, Output::Curves, sheet.block(block), scores);
+        }
+        let (residuals, weights) = (scores.clone(), vec![[0.0; LANES]; sheet.blocks()]);
+        let mut task =
+            Self { sheet, scores, residuals, weights, total: 0.0, coordinates: Vec::new() };
+        task.advance(&[]);
+        task
+    }
+
+    fn classes(&self) -> usize {
+        self.scores.len() / self.weights.len()
+    }
+
+    /// Projects the samples, and gives axes × tables histograms of their residuals.
+    fn histograms(&mut self, axes: &[Axis]) -> Vec<Histogram> {
+        let (classes, blocks) = (self.classes(), self.sheet.blocks());
+        let tables = Output::Curves.tables(classes);
+        let mut histograms = vec![Histogram::default(); axes.len() * tables];
+        let mut shares = vec![[0.0; LANES]; blocks];
+        self.coordinates.resize(axes.len() * blocks, [0.0; LANES]);
+        let outputs = self.coordinates.chunks_mut(blocks).zip(histograms.chunks_mut(tables));
+        for (axis, (ys, histograms)) in axes.iter().zip(outputs) {
+            self.sheet.project(axis, ys.as_flattened_mut());
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    for knot in 0..KNOTS {
+                        for (shares, y) in shares.iter_mut().zip(&*ys) {
+                            *shares = share_of_knot(y, knot);
+                            keep_steps_apart();
+                        }
+                        for (class, histogram) in (classes - tables..).zip(&mut *histograms) {
+                            histogram[knot] = sum_bin(&shares, &self.residuals[class..], classes);
+                        }
+                    }
+                },
+            );
+        }
+        histograms
+    }
 
     /// Adds the curves of the round being fitted to the scores, and renews the residuals.
     fn advance(&mut self, curves: &[f32]) {
-        let examples = self.examples;
-        (self.tasks.par_iter_mut().zip(self.weights.par_chunks_mut(TASK * LANES)))
-            .for_each(|(task, weights)| task.advance(examples, curves, weights.as_chunks_mut().0));
-    }
-}
-
-impl Task {
-    /// Projects the samples, and gives axes × tables histograms of their residuals.
-    fn histograms(&mut self, examples: &Examples, axes: &[Axis]) -> Vec<Histogram> {
-        /// Partial sums are kept for this many lanes.
-        const WIDTH: usize = 8;
-        let classes = examples.class_count;
-        let tables = Output::Curves.tables(classes);
-        let mut sums = vec![[[[0.0_f32; WIDTH]; 2]; KNOTS]; axes.len() * tables];
-        self.coordinates.clear();
-        simd::dispatch(
-            #[inline(always)]
-            || {
-                let blocks = &examples.blocks[self.first_block..];
-                for (block, residuals) in blocks.iter().zip(self.residuals.chunks(classes)) {
-                    for (axis, sums) in axes.iter().zip(sums.chunks_mut(tables)) {
-                        let y = axis.project(block);
-                        self.coordinates.push(y);
-                        for knot in 0..KNOTS {
-                            let shares = share_of_knot(&y, knot);
-                            for (sums, residuals) in
-                                sums.iter_mut().zip(&residuals[classes - tables..])
-                            {
-                                let [mut signed, mut sizes] = sums[knot];
-                                for start in (0..LANES).step_by(WIDTH) {
-                                    for lane in 0..WIDTH {
-                                        let part = shares[start + lane] * residuals[start + lane];
-                                        signed[lane] += part;
-                                        sizes[lane] += part.abs();
-                                    }
-                                }
-                                sums[knot] = [signed, sizes];
-                            }
-                        }
-                    }
-                }
-            },
-        );
-        let total = |lanes: [f32; WIDTH]| f64::from(lanes.iter().sum::<f32>());
-        sums.iter().map(|knots| knots.map(|pair| pair.map(total))).collect()
-    }
-
-    fn advance(&mut self, examples: &Examples, curves: &[f32], own_residuals: &mut [Lanes]) {
-        let classes = examples.class_count;
+        let (classes, count) = (self.classes(), self.sheet.blocks());
         let curves = curves.chunks(Output::Curves.tables(classes) * KNOTS);
-        let codes = &examples.codes.as_chunks::<LANES>().0[self.first_block..];
-        let weights = &examples.weights.as_chunks::<LANES>().0[self.first_block..];
+        let codes = self.sheet.codes.as_chunks::<LANES>().0;
+        let weights = self.sheet.weights.as_chunks::<LANES>().0;
         simd::dispatch(
             #[inline(always)]
             || {
                 let blocks =
                     self.scores.chunks_mut(classes).zip(self.residuals.chunks_mut(classes));
                 for (block, (scores, residuals)) in blocks.enumerate() {
-                    for (y, curves) in
-                        self.coordinates[block * curves.len()..].iter().zip(curves.clone())
-                    {
-                        add_curves(y, curves, scores);
+                    for (axis, curves) in curves.clone().enumerate() {
+                        add_curves(&self.coordinates[axis * count + block], curves, scores);
                     }
                     residuals.copy_from_slice(scores);
                     softmax(residuals);
@@ -252,12 +256,36 @@ impl Task {
                             own[lane] -= residual[lane];
                         }
                     }
-                    for lane in 0..LANES {
-                        residuals[codes[lane] as usize][lane] = own[lane];
+                    for (class, residual) in (0..).zip(residuals.iter_mut()) {
+                        for lane in 0..LANES {
+                            residual[lane] += if codes[lane] == class { own[lane] } else { 0.0 };
+                        }
+                        keep_steps_apart();
                     }
-                    own_residuals[block] = own;
+                    self.weights[block] = own;
                 }
             },
         );
+        let weights = self.weights.as_flattened();
+        self.total = vector::sum_pairs(weights, weights, |weight, _| weight);
     }
+}
+
+/// `Σ share·residual` and `Σ share·|residual|`, over every `step`-th block of `residuals`.
+#[inline(always)]
+fn sum_bin(shares: &[Lanes], residuals: &[Lanes], step: usize) -> [f64; 2] {
+    const WIDTH: usize = LANES / 2;
+    let [mut signed, mut sizes] = [[0.0_f32; WIDTH]; 2];
+    for (block, shares) in shares.iter().enumerate() {
+        let residuals = &residuals[block * step];
+        for lane in 0..WIDTH {
+            let [low, high] = [lane, lane + WIDTH].map(|lane| shares[lane] * residuals[lane]);
+            signed[lane] += low + high;
+            sizes[lane] += low.abs() + high.abs();
+        }
+        keep_steps_apart();
+    }
+    // If the compiler sees how the lanes are added up, it no longer keeps them in vectors.
+    let [signed, sizes] = std::hint::black_box([signed, sizes]);
+    [signed.iter().sum::<f32>().into(), sizes.iter().sum::<f32>().into()]
 }

@@ -66,7 +66,7 @@ impl BoostedLda {
         let input = input.into();
         let scores = self.map_blocks(input, |block| {
             let mut scores = vec![[0.0; LANES]; self.classes.len()];
-            vote(&self.rounds, self.output(), &block, &mut scores);
+            vote(&self.rounds, self.output(), block.features(), &mut scores);
             scores
         })?;
         Ok(to_matrix(&scores, input.samples(), self.classes.len()))
@@ -111,7 +111,8 @@ impl BoostedLda {
     /// The coordinates on the axes of a round, counted from 0: samples × axes.
     pub fn coordinates<'a>(&self, input: impl Into<Input<'a>>, round: usize) -> Result<Mat<f64>> {
         let (axes, input) = (&self.round(round)?.axes, input.into());
-        let project = |block: Block| axes.iter().map(|axis| axis.project(&block)).collect();
+        let project =
+            |block: Block| axes.iter().map(|axis| axis.project(block.features())).collect();
         Ok(to_matrix(&self.map_blocks(input, project)?, input.samples(), axes.len()))
     }
 
@@ -155,7 +156,7 @@ impl Iterator for Stages {
         let round = self.rounds.get(self.done..=self.done)?;
         self.done += 1;
         for (block, scores) in self.blocks.iter().zip(&mut self.scores) {
-            vote(round, self.output, block, scores);
+            vote(round, self.output, block.features(), scores);
         }
         Some(to_matrix(&self.scores, self.shape.0, self.shape.1))
     }

@@ -3,7 +3,8 @@
 use fisherline_linalg::{Mat, SymmetricEigen, multiply};
 use rayon::prelude::*;
 
-use super::blocks::{Examples, LANES};
+use super::blocks::LANES;
+use super::examples::{Examples, Sheet};
 use super::round::{Axis, BINS, Output, Round, bin, vote};
 use super::samples::moments;
 use super::settings::{Marginals, PaperRounds};
@@ -23,8 +24,9 @@ const EVEN_SHARE: f64 = 0.01;
 pub(super) struct PaperBooster<'a> {
     examples: &'a Examples,
     settings: PaperRounds,
-    /// features × samples
-    columns: Mat<f32>,
+    /// samples × features
+    table: Mat<f32>,
+    codes: Vec<u32>,
     /// `w`, which adds up to 1.
     weights: Vec<f64>,
     /// `G`
@@ -51,12 +53,15 @@ impl<'a> PaperBooster<'a> {
         settings: PaperRounds,
         mask: Option<Mat<f64>>,
     ) -> Result<Self> {
-        let all = |count: usize| (0..count as u32).collect::<Vec<_>>();
+        let sheets = || examples.sheets.iter();
+        let places: Vec<_> =
+            sheets().map(|sheet| (0..sheet.codes.len() as u16).collect()).collect();
         let mut booster = Self {
             examples,
             settings,
-            columns: examples.gather(&all(examples.codes.len()), &all(examples.blocks[0].len())),
-            weights: examples.weights.iter().map(|&weight| weight.into()).collect(),
+            table: examples.gather(&places, &(0..examples.features as u32).collect::<Vec<_>>()),
+            codes: sheets().flat_map(|sheet| &sheet.codes).copied().collect(),
+            weights: sheets().flat_map(|sheet| &sheet.weights).map(|&one| one.into()).collect(),
             mask,
             subspace: None,
         };
@@ -90,13 +95,9 @@ impl<'a> PaperBooster<'a> {
 
     /// `Σ_W` and `Σ_B`, masked (equation 8) and reduced.
     fn scatters(&self) -> [Mat<f64>; 2] {
-        let (codes, classes) = (&self.examples.codes, self.examples.class_count);
-        let statistics = ClassStatistics::from_rows(
-            self.columns.transpose(),
-            codes,
-            Some(&self.weights),
-            classes,
-        );
+        let (codes, classes) = (&self.codes, self.examples.class_count);
+        let statistics =
+            ClassStatistics::from_rows(self.table.as_ref(), codes, Some(&self.weights), classes);
         let restrict = |mut scatter: Mat<f64>| {
             if let Some(mask) = &self.mask {
                 for column in 0..mask.ncols() {
@@ -142,10 +143,14 @@ impl<'a> PaperBooster<'a> {
     /// the coordinates along it.
     fn spread_over_bins(&self, axis: &mut Axis) -> Vec<f32> {
         let project = |axis: &Axis| -> Vec<f32> {
-            self.examples.blocks.par_iter().flat_map_iter(|block| axis.project(block)).collect()
+            let of_sheet = |sheet: &Sheet| {
+                let mut coordinates = vec![0.0; sheet.codes.len()];
+                sheet.project(axis, &mut coordinates);
+                coordinates
+            };
+            self.examples.sheets.par_iter().flat_map_iter(of_sheet).collect()
         };
-        let (_, mean, variance) =
-            moments(project(axis).into_iter().zip(self.weights.iter().copied()));
+        let (_, mean, variance) = moments(&project(axis), &self.weights);
         let scale = BINS as f64 / 6.0 / variance.sqrt().max(1e-3);
         axis.weights.iter_mut().for_each(|weight| *weight *= scale as f32);
         axis.offset = (BINS as f64 / 2.0 - scale * mean) as f32;
@@ -154,21 +159,19 @@ impl<'a> PaperBooster<'a> {
 
     /// Step 3c: `log p(y | k)` for each class, times `P(k)` if `with_prior`.
     fn marginals(&self, coordinates: &[f32], with_prior: bool) -> Vec<f32> {
-        let mut members = vec![Vec::new(); self.examples.class_count];
-        for ((&y, &weight), &code) in
-            coordinates.iter().zip(&self.weights).zip(&self.examples.codes)
-        {
-            members[code as usize].push((y, weight));
+        let mut members = vec![(Vec::new(), Vec::new()); self.examples.class_count];
+        for ((&y, &weight), &code) in coordinates.iter().zip(&self.weights).zip(&self.codes) {
+            members[code as usize].extend([(y, weight)]);
         }
-        let table = |members: &Vec<(f32, f64)>| {
-            let (prior, mean, variance) = moments(members.iter().copied());
+        let table = |(ys, weights): &(Vec<f32>, Vec<f64>)| {
+            let (prior, mean, variance) = moments(ys, weights);
             let log_prior = if with_prior { prior.ln() } else { 0.0 };
             if self.settings.marginals == Marginals::Gaussian {
                 let variance = variance.max(LEAST_VARIANCE);
                 return vec![mean, 0.5 / variance, log_prior - 0.5 * variance.ln()];
             }
             let mut shares = vec![EVEN_SHARE / BINS as f64; BINS];
-            members.iter().for_each(|&(y, weight)| shares[bin(y)] += weight / prior);
+            ys.iter().zip(weights).for_each(|(&y, weight)| shares[bin(y)] += weight / prior);
             shares.into_iter().map(|share| log_prior + share.ln()).collect()
         };
         members.iter().flat_map(table).map(|value| value as f32).collect()
@@ -177,8 +180,8 @@ impl<'a> PaperBooster<'a> {
     /// Steps 3d to 3f: `w ← w · exp(1 − 2·P(true class | y))`.
     fn reweigh(&mut self, round: &Round) {
         let (examples, output) = (self.examples, Output::Posteriors(self.settings.marginals));
-        let samples = self.weights.par_chunks_mut(LANES).zip(examples.codes.par_chunks(LANES));
-        samples.zip(&examples.blocks).for_each(|((weights, codes), block)| {
+        let samples = self.weights.par_chunks_mut(LANES).zip(self.codes.par_chunks(LANES));
+        samples.zip(examples.blocks()).for_each(|((weights, codes), block)| {
             let mut posteriors = vec![[0.0; LANES]; examples.class_count];
             vote(std::slice::from_ref(round), output, block, &mut posteriors);
             for (lane, (weight, &code)) in weights.iter_mut().zip(codes).enumerate() {

@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use fisherline_linalg::simd;
 
-use super::blocks::{LANES, Lanes};
+use super::blocks::{Features, LANES, Lanes};
 use super::settings::{Algorithm, Marginals};
 
 /// The points, one unit apart along an axis, between which a curve is linear.
@@ -40,9 +40,9 @@ impl Axis {
 
     /// The coordinates of a block's samples.
     #[inline(always)]
-    pub fn project(&self, block: &[Lanes]) -> Lanes {
-        let starts = self.features.iter().map(|&feature| feature as usize * LANES);
-        self.project_from(block.as_flattened(), starts)
+    pub fn project(&self, block: Features) -> Lanes {
+        let starts = self.features.iter().map(|&feature| feature as usize * block.stride);
+        self.project_from(block.values, starts)
     }
 }
 
@@ -89,7 +89,7 @@ pub(crate) struct Round {
 }
 
 /// Adds the votes of `rounds` on a block to its `scores`, which hold one entry a class.
-pub(crate) fn vote(rounds: &[Round], output: Output, block: &[Lanes], scores: &mut [Lanes]) {
+pub(crate) fn vote(rounds: &[Round], output: Output, block: Features, scores: &mut [Lanes]) {
     simd::dispatch(
         #[inline(always)]
         || {
@@ -115,7 +115,7 @@ impl Round {
 
     /// Equation 5: naive Bayes on the axes.
     #[inline(always)]
-    fn add_posteriors(&self, marginals: Marginals, block: &[Lanes], scores: &mut [Lanes]) {
+    fn add_posteriors(&self, marginals: Marginals, block: Features, scores: &mut [Lanes]) {
         let mut joint = vec![[0.0; LANES]; scores.len()];
         for (axis, tables) in self.axes_with_tables() {
             let y = axis.project(block);

@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use fisherline_linalg::vector::sum_pairs;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -119,11 +120,9 @@ impl Selection {
 }
 
 /// The total weight, which is never 0, and the mean and variance of weighted values.
-pub(super) fn moments(values: impl Iterator<Item = (f32, f64)> + Clone) -> (f64, f64, f64) {
-    let sum = |term: &dyn Fn(f64) -> f64| -> f64 {
-        values.clone().map(|(value, weight)| weight * term(value.into())).sum()
-    };
-    let total = sum(&|_| 1.0).max(f64::MIN_POSITIVE);
-    let mean = sum(&|value| value) / total;
-    (total, mean, sum(&|value| (value - mean).powi(2)) / total)
+pub(super) fn moments(values: &[f32], weights: &[f64]) -> (f64, f64, f64) {
+    let total = sum_pairs(values, weights, |_, weight| weight).max(f64::MIN_POSITIVE);
+    let mean = sum_pairs(values, weights, |value, weight| weight * f64::from(value)) / total;
+    let square = |value: f32, weight: f64| weight * (f64::from(value) - mean).powi(2);
+    (total, mean, sum_pairs(values, weights, square) / total)
 }

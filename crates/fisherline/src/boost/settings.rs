@@ -12,7 +12,8 @@ pub(crate) const MOST_ROUNDS: usize = 100_000;
 pub struct BoostedSettings {
     /// What a round does.
     pub algorithm: Algorithm,
-    /// How many rounds, from 1 to 100,000.
+    /// How many rounds, from 1 to 100,000. By default at most 400 for a table and 1,200 for images,
+    /// and fewer once every sample is fitted; 100 in the paper's algorithm.
     pub rounds: Option<usize>,
     /// The features of an image: gradients, or pixels in the paper's algorithm. Not for tables.
     pub basis: Option<Basis>,

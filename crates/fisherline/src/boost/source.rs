@@ -1,13 +1,15 @@
 //! The training input, and the examples that are made of it: rows, or images and warped copies.
 
 use std::cmp::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use super::blocks::{Examples, LANES};
+use super::blocks::LANES;
 use super::encoder::Encoder;
+use super::examples::Examples;
 use super::input::Input;
 use super::pictures::Pictures;
 use super::samples::Selection;
@@ -53,6 +55,17 @@ impl Views {
         };
         Self { plain, warped: settings.copies.unwrap_or(usual) }
     }
+
+    fn warp(self, view: usize, pictures: &Pictures, random: &mut ChaCha8Rng) -> Warp {
+        let whole = pictures.whole();
+        let upright = if view % self.plain == 1 { whole.mirrored() } else { whole };
+        if view < self.plain {
+            return upright;
+        }
+        let (width, height) = pictures.canvas_size();
+        let shift = JITTER.shift * ((width * height) as f32).sqrt();
+        upright.jittered(Jitter { shift, ..JITTER }, random)
+    }
 }
 
 impl<'a> Source<'a> {
@@ -83,6 +96,7 @@ impl<'a> Source<'a> {
         order.expect("the values are finite")
     }
 
+    /// Call it on the thread pool.
     pub fn encode(
         &self,
         encoder: &Encoder,
@@ -93,39 +107,43 @@ impl<'a> Source<'a> {
         progress: &dyn Progress,
     ) -> Result<()> {
         let count = views.plain + views.warped;
+        // The samples of each block, and its view.
+        let mut blocks: Vec<(Vec<usize>, usize)> = Vec::new();
         let mut order: Vec<usize> = (0..selection.places.len()).collect();
         for view in 0..count {
-            let place = |&sample: &usize| selection.places[sample];
-            let blocks = match (self, encoder) {
-                (Self::Table(input), Encoder::Table(columns)) => (order.par_chunks(LANES))
-                    .map(|samples| columns.encode(*input, samples.iter().map(place)))
-                    .collect(),
-                (Self::Images(pictures, prepared), _) => {
-                    progress.report("measuring features", view, count)?;
-                    let whole = pictures.whole();
-                    let upright = if view % views.plain == 1 { whole.mirrored() } else { whole };
-                    let mut warps = vec![upright; order.len().div_ceil(LANES)];
-                    if view >= views.plain {
-                        // A block shares its warp, so it must not hold one class alone.
-                        order.shuffle(random);
-                        let (width, height) = pictures.canvas_size();
-                        let shift = JITTER.shift * ((width * height) as f32).sqrt();
-                        warps.fill_with(|| upright.jittered(Jitter { shift, ..JITTER }, random));
-                    }
-                    let encode = |(samples, warp): (&[usize], Warp)| {
-                        let images: Vec<_> =
-                            samples.iter().map(|sample| &prepared[place(sample)]).collect();
-                        pictures.encode(&images, warp)
-                    };
-                    order.par_chunks(LANES).zip(warps).map(encode).collect()
-                }
-                (Self::Table(_), _) => unreachable!("a table gets a table's encoder"),
-            };
-            let describe = |&sample: &usize| {
-                (selection.codes[sample], selection.weights[sample] / count as f32)
-            };
-            examples.extend(blocks, order.iter().map(describe));
+            if view >= views.plain {
+                // A block shares its warp, so it must not hold one class alone.
+                order.shuffle(random);
+            }
+            blocks.extend(order.chunks(LANES).map(|samples| (samples.to_vec(), view)));
         }
-        Ok(())
+        let describe = |sample: Option<&usize>| {
+            sample
+                .map_or((0, 0.0), |&at| (selection.codes[at], selection.weights[at] / count as f32))
+        };
+        let lanes = blocks.iter().flat_map(|(samples, _)| (0..LANES).map(|lane| samples.get(lane)));
+        let described: Vec<_> = lanes.map(describe).collect();
+        let places = |block: usize| blocks[block].0.iter().map(|&sample| selection.places[sample]);
+
+        match (self, encoder) {
+            (Self::Table(input), Encoder::Table(columns)) => {
+                examples.extend(&described, |block| Ok(columns.encode(*input, places(block))))
+            }
+            (Self::Images(pictures, prepared), _) => {
+                let warps: Vec<Warp> =
+                    blocks.iter().map(|&(_, view)| views.warp(view, pictures, random)).collect();
+                let done = AtomicUsize::new(0);
+                examples.extend(&described, |block| {
+                    progress.report(
+                        "measuring features",
+                        done.fetch_add(1, Relaxed),
+                        warps.len(),
+                    )?;
+                    let images: Vec<_> = places(block).map(|place| &prepared[place]).collect();
+                    Ok(pictures.encode(&images, warps[block]))
+                })
+            }
+            (Self::Table(_), _) => unreachable!("a table gets a table's encoder"),
+        }
     }
 }

@@ -245,6 +245,22 @@ fn early_stopping_ends_soon_on_noise_and_late_on_structure() {
 }
 
 #[test]
+fn rounds_end_once_every_sample_is_fitted_unless_a_number_is_asked_for() {
+    // Two easy classes, and three samples of a third in the midst of the first.
+    let value = |row: usize| if row < 3 { 0.5 } else { (row % 2 * 9) as f64 + (row as f64).sin() };
+    let rows = Mat::from_fn(4000, 2, |row, at| if at == 0 { value(row) } else { value(row / 2) });
+    let class = |row: i64, rare: bool| if rare && row < 3 { 2 } else { row % 2 };
+    let fit = |settings: BoostedSettings, rare: bool| {
+        let targets: Targets = (3 * i64::from(!rare)..4000).map(|row| class(row, rare)).collect();
+        let rows = rows.subrows(4000 - targets.codes.len(), targets.codes.len());
+        settings.fit(rows, &targets, None, &Silent).unwrap().rounds()
+    };
+    let (easy, hard) = (fit(Default::default(), false), fit(Default::default(), true));
+    assert!(easy < 40 && hard > 2 * easy, "{easy} {hard}");
+    assert_eq!(fit(rounds(60), false), 60);
+}
+
+#[test]
 fn progress_can_stop_the_fit() {
     struct Impatient;
     impl Progress for Impatient {

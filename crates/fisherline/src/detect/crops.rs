@@ -39,7 +39,7 @@ impl Crop {
 }
 
 /// One way of showing a crop.
-struct View<'a> {
+pub(super) struct View<'a> {
     crop: &'a Crop,
     warp: Warp,
     /// The pixels of detail for each pixel of the window. It is drawn apart from the zoom, or
@@ -49,6 +49,8 @@ struct View<'a> {
     gain: f32,
     /// The canvas that takes over from the crop's reflection beyond its edges.
     scenery: Option<&'a [f32]>,
+    /// What would put the view back on its object.
+    pub correction: [f32; 3],
 }
 
 pub(super) struct Crops<'a> {
@@ -84,14 +86,8 @@ impl<'a> Crops<'a> {
         self.crops.len()
     }
 
-    /// The features of `count` views that take turns at the crops and their mirror images, and
-    /// the correction that would put each view back on its object.
-    pub fn show(
-        &self,
-        count: usize,
-        jitter: Jitter,
-        random: &mut ChaCha8Rng,
-    ) -> (Vec<Block>, Vec<[f32; 3]>) {
+    /// Makes `count` views that take turns at the crops and their mirror images.
+    pub fn show(&self, count: usize, jitter: Jitter, random: &mut ChaCha8Rng) -> Vec<View<'_>> {
         let crops = self.crops.len();
         let view = |index: usize| {
             let crop =
@@ -105,13 +101,17 @@ impl<'a> Crops<'a> {
             let gain = FAINTEST.powf(random.random_range(-0.3..1.0));
             let scenery = &self.scenery[random.random_range(0..self.scenery.len())];
             let scenery = random.random_bool(SCENERY_SHARE).then_some(&scenery[..]);
-            (View { crop, warp, detail, gain, scenery }, correction(warp, place))
+            View { crop, warp, detail, gain, scenery, correction: correction(warp, place) }
         };
-        let (views, corrections): (Vec<_>, _) = (0..count).map(view).unzip();
-        (self.window.encode_all(&views, |view| self.canvas(view)), corrections)
+        (0..count).map(view).collect()
     }
 
-    fn canvas(&self, &View { crop, warp, detail, gain, scenery }: &View) -> Vec<f32> {
+    /// The features of up to a block of views.
+    pub fn encode(&self, views: &[View]) -> Block {
+        self.window.encode(&views.iter().map(|view| self.canvas(view)).collect::<Vec<_>>())
+    }
+
+    fn canvas(&self, &View { crop, warp, detail, gain, scenery, .. }: &View) -> Vec<f32> {
         let Crop { values, size: (width, height) } = crop.reduced(detail / warp.scale());
         let factors = [width as f32 / crop.size.0 as f32, height as f32 / crop.size.1 as f32];
         let lattice = &self.window.lattice;

@@ -12,7 +12,6 @@ use super::cascade::{Band, Cascade, Hit};
 use super::merge::merge;
 use super::pyramid::Pyramid;
 use super::window::{Place, Window};
-use crate::boost::local::gumbel;
 use crate::preprocess::{Frame, Region, crop};
 use crate::{Error, Image, Progress, Result};
 
@@ -181,6 +180,12 @@ impl<'a> Backgrounds<'a> {
         };
         self.images.par_iter().enumerate().map(step).collect()
     }
+}
+
+/// A draw from the standard Gumbel distribution. The largest of logarithms plus such noise are a
+/// draw without replacement.
+fn gumbel(random: &mut ChaCha8Rng) -> f32 {
+    -(-random.random::<f32>().max(1e-9).ln()).ln()
 }
 
 fn size(image: &Image) -> (usize, usize) {

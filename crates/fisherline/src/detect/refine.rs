@@ -1,11 +1,12 @@
 //! Moves a window onto its object, by linear regression from the window's features.
 
-use fisherline_linalg::{Cholesky, Mat, multiply};
+use fisherline_linalg::{Cholesky, memory, multiply};
 use rayon::prelude::*;
 
+use super::crops::{Crops, View};
 use super::pyramid::Pyramid;
 use super::window::{Place, Window};
-use crate::boost::blocks::{Block, LANES};
+use crate::boost::blocks::LANES;
 use crate::boost::round::Axis;
 use crate::boost::warp::Warp;
 use crate::statistics::ClassStatistics;
@@ -45,18 +46,20 @@ impl Refiner {
         Self { axes: std::array::from_fn(axis) }
     }
 
-    /// Ridge regression from the samples of `blocks` to their `corrections`.
-    pub fn fit(window: &Window, blocks: &[Block], corrections: &[[f32; 3]]) -> Result<Self> {
-        let (features, count) = (blocks[0].len(), corrections.len());
+    /// Ridge regression from the features of views to their corrections.
+    pub fn fit(window: &Window, crops: &Crops, views: &[View]) -> Result<Self> {
+        let (features, count) = (window.layout().features(), views.len());
         // The corrections go last, so that one scatter matrix holds both sides of the equations.
-        let mut columns = Mat::<f32>::zeros(features + 3, count);
-        columns.par_col_iter_mut().enumerate().for_each(|(sample, column)| {
-            let values = blocks[sample / LANES].iter().map(|lanes| lanes[sample % LANES]);
-            column
-                .iter_mut()
-                .zip(values.chain(corrections[sample]))
-                .for_each(|(out, value)| *out = value);
-        });
+        let mut columns = memory::matrix::<f32>(features + 3, count);
+        columns.par_col_chunks_mut(LANES).zip(views.par_chunks(LANES)).for_each(
+            |(columns, views)| {
+                let block = crops.encode(views);
+                for (lane, (column, view)) in columns.col_iter_mut().zip(views).enumerate() {
+                    let values = block.iter().map(|lanes| lanes[lane]).chain(view.correction);
+                    column.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+                }
+            },
+        );
         let statistics = ClassStatistics::from_rows(columns.transpose(), &vec![0; count], None, 1);
         let (scatter, mean) = (statistics.within_scatter(), statistics.means());
 
@@ -82,10 +85,11 @@ impl Refiner {
     }
 
     pub fn refine(&self, window: &Window, pyramid: &Pyramid, places: &mut [Place]) {
-        for _ in 0..PASSES {
-            let blocks = window.encode_all(places, |place| window.canvas(pyramid, place.warp()));
-            for (block, places) in blocks.iter().zip(places.chunks_mut(LANES)) {
-                let corrections = self.axes.each_ref().map(|axis| axis.project(block));
+        places.par_chunks_mut(LANES).for_each(|places| {
+            for _ in 0..PASSES {
+                let canvas = |place: &Place| window.canvas(pyramid, place.warp());
+                let block = window.encode(&places.iter().map(canvas).collect::<Vec<_>>());
+                let corrections = self.axes.each_ref().map(|axis| axis.project(block.features()));
                 for (lane, place) in places.iter_mut().enumerate() {
                     for (axis, shifts) in corrections[..2].iter().enumerate() {
                         let most = MOST_CHANGE * window.size[axis];
@@ -94,6 +98,6 @@ impl Refiner {
                     place.scale *= corrections[2][lane].clamp(-MOST_CHANGE, MOST_CHANGE).exp();
                 }
             }
-        }
+        });
     }
 }

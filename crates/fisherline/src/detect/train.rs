@@ -11,11 +11,12 @@ use super::mining::Backgrounds;
 use super::refine::Refiner;
 use super::window::Window;
 use super::{Detector, DetectorSettings};
-use crate::boost::blocks::{Block, Examples, LANES};
-use crate::boost::local::{LocalBooster, Neighbourhood, Tuning};
+use crate::boost::blocks::{Block, LANES};
+use crate::boost::examples::Examples;
+use crate::boost::local::{LocalBooster, Tuning};
+use crate::boost::neighbourhood::Neighbourhood;
 use crate::boost::round::{Output, Round, vote};
 use crate::boost::warp::Jitter;
-
 use crate::preprocess::Frame;
 use crate::{Error, Image, Progress, Result};
 
@@ -102,9 +103,8 @@ impl DetectorSettings {
         let cascade = self.train_cascade(&window, &crops, &searched, random, progress)?;
         let alarms = held.alarms(&cascade, progress)?;
 
-        let (blocks, corrections) =
-            crops.show((positives.len() * VIEWS_PER_CROP).clamp(4000, 12_000), BOX_ERRORS, random);
-        let refiner = Refiner::fit(&window, &blocks, &corrections)?;
+        let count = (positives.len() * VIEWS_PER_CROP).clamp(4000, 12_000);
+        let refiner = Refiner::fit(&window, &crops, &crops.show(count, BOX_ERRORS, random))?;
 
         let trained_on = (positives.len(), backgrounds.len());
         Ok(Detector { settings: self.clone(), frame, window, cascade, alarms, refiner, trained_on })
@@ -123,9 +123,12 @@ impl DetectorSettings {
         let views =
             (count * VIEWS_PER_CROP).clamp(FEWEST_VIEWS, VIEW_BUDGET / window.layout().features());
 
-        let mut examples = Examples { class_count: 2, ..Examples::default() };
-        examples.extend(crops.show(views, POSES, random).0, vec![(1, 1.0); views]);
-        let fresh = crops.show(64 * LANES, POSES, random).0;
+        let mut examples = Examples::new(window.layout().features(), 2);
+        let shown = crops.show(views, POSES, random);
+        examples
+            .extend(&vec![(1, 1.0); views], |block| Ok(crops.encode(block_of(&shown, block))))?;
+        let fresh = crops.show(64 * LANES, POSES, random);
+        let fresh: Vec<Block> = fresh.par_chunks(LANES).map(|views| crops.encode(views)).collect();
         let side = (window.size[0] * window.size[1]).sqrt();
         let neighbourhood = Neighbourhood::Masked {
             layout: window.layout(),
@@ -139,18 +142,16 @@ impl DetectorSettings {
             let length = (total as f32 * GROWTH.powi(stage + 1 - STAGES)).ceil() as usize;
             let wanted = (views as f32 * NEGATIVES_PER_VIEW) as usize;
             let canvases = backgrounds.mine(&cascade, wanted, random.random(), progress)?;
-            let found = canvases.len();
-            let blocks =
-                canvases.par_chunks(LANES).map(|canvases| window.encode(canvases)).collect();
-            negatives += found;
+            negatives += canvases.len();
             if negatives == 0 {
                 return Err(backgrounds.too_small());
             }
-            examples.extend(blocks, vec![(0, 1.0); found]);
-            examples.weights[..views].fill(negatives as f32 / views as f32);
+            let encode = |block: usize| Ok(window.encode(block_of(&canvases, block)));
+            examples.extend(&vec![(0, 1.0); canvases.len()], encode)?;
+            drop(canvases);
+            examples.weigh_class(1, negatives as f32 / views as f32);
 
             let mut rounds = cascade.rounds;
-
             let mut booster =
                 LocalBooster::new(&examples, &neighbourhood, TUNING, &rounds, random.random());
             while rounds.len() < length {
@@ -166,6 +167,10 @@ impl DetectorSettings {
     }
 }
 
+fn block_of<T>(samples: &[T], block: usize) -> &[T] {
+    &samples[block * LANES..samples.len().min((block + 1) * LANES)]
+}
+
 /// The score after each round below which a window is dropped. Together they lose a few of the
 /// `fresh` views, most of those in the first rounds, where dropping windows saves the most.
 fn rejection_thresholds(rounds: &[Round], fresh: &[Block]) -> Vec<f32> {
@@ -173,7 +178,7 @@ fn rejection_thresholds(rounds: &[Round], fresh: &[Block]) -> Vec<f32> {
     let views = fresh.len() * LANES;
     let threshold = |(index, round)| {
         for (block, scores) in fresh.iter().zip(&mut scores) {
-            vote(std::slice::from_ref(round), Output::Curves, block, scores);
+            vote(std::slice::from_ref(round), Output::Curves, block.features(), scores);
         }
         let scores = scores.as_flattened_mut().as_flattened_mut();
         let spent = 1.0 - EARLY_ROUNDS / (index as f32 + EARLY_ROUNDS + 1.0);

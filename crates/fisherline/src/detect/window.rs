@@ -1,7 +1,5 @@
 //! The window through which a detector sees an object, and the places where it can stand.
 
-use rayon::prelude::*;
-
 use super::Rectangle;
 use super::pyramid::Pyramid;
 use crate::boost::blocks::{Block, LANES};
@@ -111,16 +109,6 @@ impl Window {
             out.copy_from_slice(&line[REACH..][..inner.columns]);
         }
         block
-    }
-
-    /// The features of the canvas of each view.
-    pub fn encode_all<V: Sync>(
-        &self,
-        views: &[V],
-        canvas: impl Fn(&V) -> Vec<f32> + Sync,
-    ) -> Vec<Block> {
-        let encode = |views: &[V]| self.encode(&views.iter().map(&canvas).collect::<Vec<_>>());
-        views.par_chunks(LANES).map(encode).collect()
     }
 }
 

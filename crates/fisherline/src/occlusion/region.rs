@@ -5,13 +5,15 @@
 //! compact, has tones of its own, and is outlined by edges that only this image has. Each of these
 //! is a term in the cost of a labelling. None assumes a shape or a constant colour.
 
+use fisherline_linalg::vector::rough_ln;
+
 use super::cells::Cells;
 use super::descriptor::grey;
 use super::expectation::{Expectation, Guess};
 use super::labelling::{Component, Labelling};
 use super::plane::Plane;
 use super::residual_density;
-use super::tones::{TONES, bonus, density, excess_tones, focused, tones_of};
+use super::tones::{TONES, bonus, density, excess_tones, focused, look_up, tones_of};
 
 /// The scale of a true pixel's residual is this,
 const NOISE: f32 = 0.0075;
@@ -122,17 +124,19 @@ impl Region {
         let (across, down) = expected.gradients();
         let slope = across.zip(&down, |x, y| (x * x + y * y).sqrt()).blurred::<1>();
         let tones = tones_of(&seen);
-        let gain = gain_of_uniform_occluder(expectation, &seen, &expected, &slope, &tones);
+        let [seen_tones, object_tones] = [&tones, &tones_of(&expected)]
+            .map(|tones| density(tones.iter().copied()).expect("there are pixels"));
+        let novel =
+            look_up(&seen, &tones, object_tones.map(|of| of.clamp(RAREST_TONE, COMMONEST_TONE)));
+        let gain = gain_of_uniform_occluder(expectation, &seen, &expected, &slope, &novel);
 
         let mut labelling =
             Labelling::new(links(&seen, &slope), links(&seen.transposed(), &slope.transposed()));
         let area = seen.values.len() as f32;
-        let mut solve = |bonus: &[f32; TONES], leniency: f32| -> Vec<Component> {
-            let mut gain = gain.clone();
-            for (gain, &tone) in gain.values.iter_mut().zip(&tones) {
-                *gain = (*gain + bonus[usize::from(tone)] - caution.reluctance)
-                    .clamp(-LARGEST_LOSS, LARGEST_GAIN);
-            }
+        let mut solve = |bonus: [f32; TONES], leniency: f32| -> Vec<Component> {
+            let mut gain = gain.zip(&look_up(&seen, &tones, bonus), move |gain, bonus| {
+                (gain + bonus - caution.reluctance).clamp(-LARGEST_LOSS, LARGEST_GAIN)
+            });
             charge_border(&mut gain);
             if let Some(hidden) = &view.hidden {
                 gain.update(hidden, |gain, hidden| if hidden > 0.05 { -0.01 } else { gain });
@@ -145,13 +149,12 @@ impl Region {
             components
         };
 
-        let first =
-            solve(&bonus(excess_tones(&tones, &tones_of(&expected)), EXCESS_TONES), LENIENCY);
+        let first = solve(bonus(excess_tones(seen_tones, object_tones), EXCESS_TONES), LENIENCY);
         let pixels = first.iter().flat_map(|component| &component.pixels);
         let own_tones = density(pixels.map(|&pixel| tones[pixel as usize]))?;
         let bonus = bonus(focused(own_tones), OWN_TONES);
         let mut mask = seen.filled(0.0);
-        let components = solve(&bonus, 1.0);
+        let components = solve(bonus, 1.0);
         let profit = components.iter().map(|component| component.profit).sum::<f32>() / area;
         for &pixel in components.iter().flat_map(|component| &component.pixels) {
             mask.values[pixel as usize] = 1.0;
@@ -169,13 +172,14 @@ impl Region {
     }
 }
 
-/// The log odds, at each pixel, of an occluder whose tones are uniform from 0 to 1.
+/// The log odds, at each pixel, of an occluder whose tones are uniform from 0 to 1. `novel` is the
+/// density of each pixel's tone in the object.
 fn gain_of_uniform_occluder(
     expectation: &Expectation,
     seen: &Plane,
     expected: &Plane,
     slope: &Plane,
-    tones: &[u8],
+    novel: &Plane,
 ) -> Plane {
     let Expectation { view, guesses, cost, evidence } = expectation;
     let misfit = seen.zip(expected, |seen, expected| (seen - expected).abs()).halved().halved();
@@ -186,12 +190,6 @@ fn gain_of_uniform_occluder(
         NOISE + FIT_NOISE * misfit + EDGE_NOISE * slope + CHANGE_NOISE * change
     });
 
-    let object_tones = density(tones_of(expected).into_iter()).unwrap_or([0.0; TONES]);
-    let object_tones = object_tones.map(|density| density.clamp(RAREST_TONE, COMMONEST_TONE));
-    let novel = Plane {
-        values: tones.iter().map(|&tone| object_tones[usize::from(tone)]).collect(),
-        ..*seen
-    };
     let mut likelihood =
         novel.zip(&change, |density, change| (NOVELTY + CHANGE_NOVELTY * change) * density);
     // A mean of square roots, so that one witness alone excuses less.
@@ -216,21 +214,15 @@ fn gain_of_uniform_occluder(
 /// How far the guesses differ around each cell. A lone one is doubted along its edges.
 fn disagreement(guesses: &[Guess], slope: &Plane) -> Plane {
     let by_cell = |plane: &Plane| plane.halved().halved().blurred::<1>();
-    let greys: Vec<Plane> = guesses.iter().map(|guess| grey(&guess.thumbnail)).collect();
+    let greys: Vec<Plane> = guesses.iter().take(3).map(|guess| grey(&guess.thumbnail)).collect();
     let gap = |a: &Plane, b: &Plane| by_cell(&a.zip(b, |a, b| (a - b).abs().min(CHANGE_CAP)));
     match &greys[..] {
         [first, second] => gap(first, second),
-        [first, second, third, ..] => {
+        [first, second, third] => {
             gap(first, second).zip(&gap(first, third), f32::min).zip(&gap(second, third), f32::min)
         }
         _ => by_cell(slope),
     }
-}
-
-/// The natural logarithm to within 0.03, read off the bits of the float so that it vectorises.
-#[inline(always)]
-fn rough_ln(value: f32) -> f32 {
-    (value.to_bits() as i32 as f32 / 8_388_608.0 - 126.957) * std::f32::consts::LN_2
 }
 
 /// The weight of the link from each pixel to the one below.
