@@ -5,7 +5,7 @@
 
 use fisherline_linalg::simd;
 
-use super::cells::{CELL, CELLS, Cells, Grid, add_difference, cells_at};
+use super::cells::{CELL, CELLS, Cells, Grid, PADDING, add_difference, cells_at};
 use super::plane::Plane;
 
 const DIRECTIONS: usize = 8;
@@ -106,9 +106,8 @@ impl Sparse {
 /// centres of the cells, under any shift up to [`Dense::REACH`], lie side by side.
 #[derive(Clone, Debug)]
 pub(super) struct Dense {
-    /// place in the cell × plane × cells, with a border of one cell
+    /// plane × place in the cell × cells, with a border of one cell
     bytes: Vec<u8>,
-    planes: usize,
     plane_length: usize,
     stride: usize,
 }
@@ -120,30 +119,43 @@ impl Dense {
         let planes = describe(thumbnail, 0, 1);
         let (width, height, stride) = (thumbnail[0].width, thumbnail[0].height, grid.stride());
         let plane_length = CELLS + 2 * stride + 2;
-        let place_length = planes.len() * plane_length;
-        let mut bytes = vec![0; CELL * CELL * place_length];
-        for (index, plane) in planes.iter().enumerate() {
-            for y in 0..height + 2 * CELL {
+        let mut bytes = vec![0; CELL * CELL * planes.len() * plane_length];
+        // One row of each row of cells, with the border, as a word for each cell.
+        let mut words = vec![0_u32; (grid.rows + PADDING) * stride];
+        let places = bytes.chunks_exact_mut(CELL * plane_length);
+        for ((plane, first), places) in
+            planes.iter().flat_map(|of| (0..CELL).map(move |y| (of, y))).zip(places)
+        {
+            for (line, y) in words.chunks_exact_mut(stride).zip((first..).step_by(CELL)) {
                 let row = &plane[y.saturating_sub(CELL).min(height - 1) * width..][..width];
-                let start =
-                    y % CELL * CELL * place_length + index * plane_length + y / CELL * stride;
-                for place in 0..CELL {
-                    let cells = &mut bytes[start + place * place_length..][..stride];
-                    (cells[0], cells[stride - 1]) = (row[0], row[width - 1]);
-                    for (cell, pixels) in cells[1..].iter_mut().zip(row.as_chunks::<CELL>().0) {
-                        *cell = pixels[place];
-                    }
-                }
+                let ends = [row[0], row[width - 1]].map(|end| u32::from_le_bytes([end; CELL]));
+                [line[0], line[stride - 1]] = ends;
+                bytemuck::cast_slice_mut(&mut line[1..stride - 1]).copy_from_slice(row);
             }
+            simd::dispatch(
+                #[inline(always)]
+                || {
+                    for (place, out) in places.chunks_exact_mut(plane_length).enumerate() {
+                        let byte = |word: u32| (u32::from_le(word) >> (8 * place)) as u8;
+                        out.iter_mut().zip(&words).for_each(|(out, &word)| *out = byte(word));
+                    }
+                },
+            );
         }
-        Self { bytes, planes: planes.len(), plane_length, stride }
+        Self { bytes, plane_length, stride }
+    }
+
+    /// The same as [`Sparse::new`] of this image, but for the padding.
+    pub fn centres(&self) -> Sparse {
+        let planes = self.bytes.len() / (CELL * CELL * self.plane_length);
+        Sparse((0..planes).map(|index| *self.plane(index, (0, 0))).collect())
     }
 
     #[inline(always)]
     fn plane(&self, index: usize, (across, down): Shift) -> &Cells {
         let [x, y] = [across, down].map(|shift| (shift + Self::REACH + 1) as usize);
         let place = y % CELL * CELL + x % CELL;
-        let start = (place * self.planes + index) * self.plane_length;
+        let start = (index * CELL * CELL + place) * self.plane_length;
         cells_at(&self.bytes, start + y / CELL * self.stride + x / CELL)
     }
 

@@ -76,17 +76,22 @@ impl<'a> Expectation<'a> {
     /// The weighted mean of the guesses. What a witness saw counts more than what it was given.
     pub(super) fn mean(&self) -> Vec<Plane> {
         let blank = self.view.thumbnail[0].filled(0.0);
-        let (mut sums, mut total) = (vec![blank.clone(); self.view.thumbnail.len()], blank.clone());
-        for guess in &self.guesses {
-            let painted = guess.painted.as_ref().unwrap_or(&blank);
-            let weights = painted.map(|painted| guess.share * (1.0 - PAINTED_DOUBT * painted));
-            total.update(&weights, |total, weight| total + weight);
-            for (sum, channel) in sums.iter_mut().zip(&guess.thumbnail) {
-                sum.update(&channel.zip(&weights, |value, weight| value * weight), |a, b| a + b);
+        let weights = |guess: &Guess| {
+            let (painted, share) = (guess.painted.as_ref().unwrap_or(&blank), guess.share);
+            painted.map(move |painted| share * (1.0 - PAINTED_DOUBT * painted))
+        };
+        let weights: Vec<Plane> = self.guesses.iter().map(weights).collect();
+        let mut total = blank.clone();
+        weights.iter().for_each(|weights| total.update(weights, |total, weight| total + weight));
+        let channel = |index: usize| {
+            let mut sum = blank.clone();
+            for (guess, weights) in self.guesses.iter().zip(&weights) {
+                let planes = [&sum, &guess.thumbnail[index], weights];
+                sum = Plane::combine(planes, |[sum, value, weight]| sum + value * weight);
             }
-        }
-        sums.iter_mut().for_each(|sum| sum.update(&total, |sum, total| sum / total));
-        sums
+            sum.zip(&total, |sum, total| sum / total)
+        };
+        (0..self.view.thumbnail.len()).map(channel).collect()
     }
 
     /// Repairs `region`, if any, and what is hidden: in the thumbnail, which is returned as a
@@ -107,8 +112,9 @@ impl<'a> Expectation<'a> {
         }
         self.paint_canvas(region, &fills, canvas);
         for (fill, seen) in fills.iter_mut().zip(thumbnail) {
-            fill.update(&clear, |fill, clear| fill * (1.0 - clear));
-            fill.update(&seen.zip(&clear, |seen, clear| seen * clear), |fill, seen| fill + seen);
+            let planes = [&*fill, seen, &clear];
+            *fill =
+                Plane::combine(planes, |[fill, seen, clear]| fill * (1.0 - clear) + seen * clear);
         }
         Witness::new(&fills, grid.reduce(&covered))
     }

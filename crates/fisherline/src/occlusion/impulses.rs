@@ -62,15 +62,15 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
         let Separation { trust, estimate, share, is_swamped } =
             separate(&plane, &present, &isolated, alike, tone.range);
 
-        let squares = plane.zip(&estimate, |value, estimate| (value - estimate).powi(2));
         // Noise of the image's own tone, such as pepper on black, is doubted too, but is not wrong.
         let quiet = (QUIET_NOISE * tone.range).powi(2);
-        let is_wrong =
-            trust.zip(&squares, |trust, square| f32::from((trust < 0.5) & (square > quiet)));
-        let doubt = is_wrong.zip(&present, |is_wrong, present| is_wrong * present);
-        if vector::dot(&squares.values, &doubt.values)
-            <= (FAINTEST_NOISE * tone.range).powi(2) * doubt.sum()
-        {
+        let errors = Plane::combine([&plane, &estimate, &trust], |[value, estimate, trust]| {
+            let square = (value - estimate).powi(2);
+            if (trust < 0.5) & (square > quiet) { square } else { 0.0 }
+        });
+        let faint = (FAINTEST_NOISE * tone.range).powi(2);
+        let excess = |error: f32, present: f32| present * (error - faint * f32::from(error > 0.0));
+        if vector::sum_pairs(&errors.values, &present.values, excess) <= 0.0 {
             continue;
         }
 
@@ -80,10 +80,10 @@ pub(crate) fn find(shape: Shape, tone: Tone, canvas: &Canvas) -> Option<Impulses
         result.is_swamped |= is_swamped;
         let Canvas { values, set_aside } = &mut result.cleaned;
         let pixels = values[channel * shape.pixels()..].iter_mut().zip(set_aside);
-        for ((value, set_aside), (&is_wrong, &estimate)) in
-            pixels.zip(is_wrong.values.iter().zip(&estimate.values))
+        for ((value, set_aside), (&error, &estimate)) in
+            pixels.zip(errors.values.iter().zip(&estimate.values))
         {
-            let is_wrong = is_wrong > 0.0;
+            let is_wrong = error > 0.0;
             *set_aside |= is_wrong;
             *value = if is_wrong { estimate } else { *value };
         }
@@ -174,20 +174,18 @@ fn separate(
             0.65.. if takes_any_value => neighbours::<3>(plane, &trust),
             _ => neighbours::<2>(plane, &trust),
         };
-        let scale = spread
-            .map(|spread| QUIET_NOISE * range + SPREAD_NOISE * spread.min(WIDEST_SPREAD * range));
-        let residual = plane.zip(&estimate, |value, estimate| value - estimate);
         if round == 0 {
-            let plain = residual.zip(present, |residual, is| {
-                f32::from(residual.abs() > 2.0 * ISOLATION * range) * is
+            let plain = Plane::combine([plane, &estimate, present], |[value, estimate, is]| {
+                f32::from((value - estimate).abs() > 2.0 * ISOLATION * range) * is
             });
             noise = noise_density(&plain).0;
         }
-        trust = residual.zip(&scale, residual_density);
-        trust.update(&noise, |own, noise| {
-            (1.0 - share) * own / ((1.0 - share) * own + share * noise)
+        let planes = [plane, &estimate, &spread, &noise, present];
+        trust = Plane::combine(planes, move |[value, estimate, spread, noise, present]| {
+            let scale = QUIET_NOISE * range + SPREAD_NOISE * spread.min(WIDEST_SPREAD * range);
+            let own = (1.0 - share) * residual_density(value - estimate, scale);
+            (own / (own + share * noise) + 1e-6) * present
         });
-        trust.update(present, |trust, present| (trust + 1e-6) * present);
         share = (1.0 - trust.sum() / present.sum()).clamp(0.005, 0.95);
     }
     let is_swamped = share > if takes_any_value { HEAVY_NOISE } else { HEAVY_PLAIN_NOISE };
@@ -198,18 +196,16 @@ fn separate(
 fn neighbours<const REACH: usize>(plane: &Plane, weights: &Plane) -> (Plane, Plane) {
     // A little of the pixel itself stays, so that rounding cannot make a sum negative.
     let own_share = 0.9999 / (REACH + 1).pow(2) as f32;
-    let around = |values: &Plane| {
-        let mut sums = values.blurred::<REACH>();
-        sums.update(values, |sum, own| sum - own_share * own);
-        sums
-    };
     let weighted = plane.zip(weights, |value, weight| value * weight);
-    let mass = around(weights).map(|mass| 1.0 / (mass + 1e-12));
-    let mut mean = around(&weighted);
-    mean.update(&mass, |sum, inverse| sum * inverse);
-    let mut spread = around(&weighted.zip(plane, |weighted, value| weighted * value));
-    spread.update(&mass, |sum, inverse| sum * inverse);
-    spread.update(&mean, |square, mean| (square - mean * mean).abs().sqrt());
+    let squares = weighted.zip(plane, |weighted, value| weighted * value);
+    let mut inverse = weights.blurred::<REACH>();
+    inverse.update(weights, |sum, own| 1.0 / (sum - own_share * own + 1e-12));
+    let planes = [&weighted.blurred::<REACH>(), &weighted, &inverse];
+    let mean = Plane::combine(planes, move |[sum, own, inverse]| (sum - own_share * own) * inverse);
+    let planes = [&squares.blurred::<REACH>(), &squares, &inverse, &mean];
+    let spread = Plane::combine(planes, move |[sum, own, inverse, mean]| {
+        ((sum - own_share * own) * inverse - mean * mean).abs().sqrt()
+    });
     (mean, spread)
 }
 

@@ -106,13 +106,9 @@ impl<'a> Search<'a> {
         for &(class, score) in &self.rough {
             scores[class] = scores[class].max(score.min(lowest));
         }
-        for (place, best) in self.matches.iter().enumerate() {
-            let is_own = |found: &&Match| found.class == best.class;
-            if self.matches[..place].iter().any(|found| is_own(&found)) {
-                continue;
-            }
+        for best in self.best_of_each_class() {
             let mut least = best.cost;
-            for found in self.matches[place + 1..].iter().filter(is_own) {
+            for found in self.matches.iter().filter(|found| found.class == best.class) {
                 least
                     .iter_mut()
                     .zip(found.cost)
@@ -121,6 +117,14 @@ impl<'a> Search<'a> {
             scores[best.class] = best.score + TEAMWORK * (score(&self.chance, &least) - best.score);
         }
         scores
+    }
+
+    /// From the best class down.
+    pub(crate) fn best_of_each_class(&self) -> impl Iterator<Item = &Match<'a>> {
+        let is_first = |(place, best): &(usize, &Match)| {
+            self.matches[..*place].iter().all(|found| found.class != best.class)
+        };
+        self.matches.iter().enumerate().filter(is_first).map(|(_, best)| best)
     }
 
     /// The best match's share of the possible evidence outside the `covered` cells.

@@ -2,6 +2,7 @@
 
 use fast_image_resize::FilterType;
 use fisherline_linalg::simd;
+use fisherline_linalg::vector::ordered_bits;
 
 use crate::preprocess::resample_with;
 
@@ -31,27 +32,39 @@ impl Plane {
 
     #[inline(always)]
     pub fn map(&self, function: impl Fn(f32) -> f32) -> Self {
-        self.zip(self, |value, _| function(value))
+        Self::combine([self], |[value]| function(value))
     }
 
     #[inline(always)]
     pub fn zip(&self, other: &Self, function: impl Fn(f32, f32) -> f32) -> Self {
-        assert_eq!(self.values.len(), other.values.len());
-        let length = self.values.len();
+        Self::combine([self, other], |[own, other]| function(own, other))
+    }
+
+    /// `function` of the values that planes of one size have at each pixel.
+    #[inline(always)]
+    pub fn combine<const N: usize>(planes: [&Self; N], function: impl Fn([f32; N]) -> f32) -> Self {
+        let length = planes[0].values.len();
+        let inputs = planes.map(|plane| &plane.values[..]);
+        assert!(inputs.iter().all(|input| input.len() == length));
         let mut values = Vec::with_capacity(length);
+        let out = &mut values.spare_capacity_mut()[..length];
         simd::dispatch(
             #[inline(always)]
-            || {
-                let pairs = self.values.iter().zip(&other.values);
-                for (out, (&left, &right)) in values.spare_capacity_mut().iter_mut().zip(pairs) {
-                    out.write(function(left, right));
+            move || {
+                for (pixel, out) in out.iter_mut().enumerate() {
+                    let mut arguments = [0.0; N];
+                    for (argument, input) in arguments.iter_mut().zip(&inputs) {
+                        // SAFETY: every input is as long as `out`.
+                        *argument = unsafe { *input.get_unchecked(pixel) };
+                    }
+                    out.write(function(arguments));
                 }
             },
         );
         // SAFETY: the loop has just written `length` values. `collect` would not be inlined into
         // the SIMD code, and filling first costs as much as most of these loops.
         unsafe { values.set_len(length) };
-        Self { values, ..*self }
+        Self { values, ..*planes[0] }
     }
 
     /// `self ← function(self, other)`
@@ -74,20 +87,21 @@ impl Plane {
 
     /// The least and the greatest value.
     pub fn extent(&self) -> (f32, f32) {
-        // Flipping the low bits of negative floats orders them as integers, which vectorises.
-        let flip = |bits: i32| bits ^ ((bits >> 31) as u32 >> 1) as i32;
         let (low, high) = simd::dispatch(
             #[inline(always)]
             || {
                 let (mut low, mut high) = (i32::MAX, i32::MIN);
                 for value in &self.values {
-                    let key = flip(value.to_bits() as i32);
+                    let key = ordered_bits(*value);
                     (low, high) = (low.min(key), high.max(key));
                 }
                 (low, high)
             },
         );
-        (f32::from_bits(flip(low) as u32), f32::from_bits(flip(high) as u32))
+        // The mapping is its own inverse.
+        [low, high]
+            .map(|key| f32::from_bits(ordered_bits(f32::from_bits(key as u32)) as u32))
+            .into()
     }
 
     /// Sharper than a linear filter when reducing, which keeps fine structure.

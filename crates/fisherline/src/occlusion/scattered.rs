@@ -168,7 +168,8 @@ fn local_mode(plane: &Plane) -> Plane {
     let (low, high) = plane.extent();
     let step = (high - low) / LEVELS as f32;
     let near = |plane: &Plane| plane.halved().blurred::<3>();
-    let (mut sums, mut total) = (near(plane).filled(0.0), near(plane).filled(1e-30));
+    let mut sums = plane.halved().filled(0.0);
+    let mut total = sums.filled(1e-30);
     for level in 0..LEVELS {
         let tone = low + (level as f32 + 0.5) * step;
         let votes = near(&plane.map(|value| (1.0 - (value - tone).abs() / (1.2 * step)).max(0.0)));

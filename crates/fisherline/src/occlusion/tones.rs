@@ -17,8 +17,10 @@ pub(super) fn tones_of(plane: &Plane) -> Vec<u8> {
 
 /// The smoothed density of the tones, if there are any.
 pub(super) fn density(tones: impl Iterator<Item = u8>) -> Option<[f32; TONES]> {
-    let mut counts = [0_u32; TONES];
-    tones.for_each(|tone| counts[usize::from(tone)] += 1);
+    // Neighbours often share a tone, and would each wait for the last to be counted.
+    let mut tallies = [[0_u32; 4]; TONES];
+    tones.enumerate().for_each(|(at, tone)| tallies[usize::from(tone)][at % 4] += 1);
+    let counts = tallies.map(|tally| tally.iter().sum::<u32>());
     let total: u32 = counts.iter().sum();
     (total > 0).then(|| {
         std::array::from_fn(|tone| {
@@ -29,9 +31,7 @@ pub(super) fn density(tones: impl Iterator<Item = u8>) -> Option<[f32; TONES]> {
 }
 
 /// The density of the tones that are commoner among those `seen` than among those `expected`.
-pub(super) fn excess_tones(seen: &[u8], expected: &[u8]) -> [f32; TONES] {
-    let [seen, expected] =
-        [seen, expected].map(|tones| density(tones.iter().copied()).expect("there are pixels"));
+pub(super) fn excess_tones(seen: [f32; TONES], expected: [f32; TONES]) -> [f32; TONES] {
     normalised(std::array::from_fn(|tone| (seen[tone] - expected[tone]).max(0.0)), LEAST_EXCESS)
 }
 
@@ -50,4 +50,9 @@ fn normalised(density: [f32; TONES], floor: f32) -> [f32; TONES] {
 /// `density`, and the rest uniform.
 pub(super) fn bonus(density: [f32; TONES], share: f32) -> [f32; TONES] {
     density.map(|density| (share * density + 1.0 - share).ln())
+}
+
+/// The entry of `table` for each of the `tones` of a plane.
+pub(super) fn look_up(plane: &Plane, tones: &[u8], table: [f32; TONES]) -> Plane {
+    Plane { values: tones.iter().map(|&tone| table[usize::from(tone)]).collect(), ..*plane }
 }

@@ -1,7 +1,9 @@
 //! Images reduced to thumbnails: the one at hand, and the earlier ones that it is compared with.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use fisherline_linalg::vector::sum_pairs;
 use serde::{Deserialize, Serialize};
 
 use super::Canvas;
@@ -25,11 +27,17 @@ impl Tone {
     pub(crate) fn of(images: &[Canvas]) -> Self {
         let (mut black, mut count, mut sum, mut squares) = (f32::MAX, 0.0, 0.0, 0.0);
         for image in images.iter().step_by(images.len().div_ceil(64)) {
-            for value in image.trusted().into_iter().map(|index| image.values[index as usize]) {
-                black = black.min(value);
-                (count, sum) = (count + 1.0, sum + f64::from(value));
-                squares += f64::from(value).powi(2);
-            }
+            let known: Cow<[f32]> = match image.mask() {
+                None => image.values[..].into(),
+                Some(_) => {
+                    image.trusted().into_iter().map(|at| image.values[at as usize]).collect()
+                }
+            };
+            black =
+                known.iter().fold(black, |black, &value| if value < black { value } else { black });
+            count += known.len() as f64;
+            sum += sum_pairs(&known, &known, |value, _| f64::from(value));
+            squares += sum_pairs(&known, &known, |value, _| f64::from(value).powi(2));
         }
         let range = 4.0 * (squares / count - (sum / count).powi(2)).max(0.0).sqrt() as f32;
         // A few images, such as the dark first frames of a camera, say little about the rest.
@@ -153,6 +161,9 @@ impl<'a> View<'a> {
 
     /// This image as a witness, as it is.
     pub(crate) fn unrepaired(&self) -> &Witness {
+        if let Some(dense) = self.descriptors.get() {
+            self.unrepaired.descriptors.get_or_init(|| dense.centres());
+        }
         &self.unrepaired
     }
 

@@ -42,13 +42,10 @@ impl RobustLda {
         self.exemplars.0.push(Exemplar { class, coefficients, witness: witness.map(Box::new) });
         self.has_grain |= is_grainy;
         self.pending += 1;
-        let truncated = if self.pending >= self.settings.truncate_every {
-            self.truncate(false)
-        } else {
-            Ok(())
-        };
         self.settle();
-        truncated?;
+        if self.pending >= self.settings.truncate_every {
+            self.truncate(false)?;
+        }
         Ok(Lesson { set_aside: canvas.share() })
     }
 

@@ -249,14 +249,10 @@ impl RobustLda {
 /// How much the visible parts resemble the best class more than the next ones, leaving out the
 /// class that is `absent`.
 fn likeness_by_parts(search: &Search, covered: &[u8; CELLS], absent: Option<usize>) -> f32 {
-    let mut classes = Vec::new();
-    for found in search.matches.iter().filter(|found| Some(found.class) != absent) {
-        if classes.len() <= COHORT && !classes.contains(&found.class) {
-            classes.push(found.class);
-        }
-    }
-    let score = |&class: &usize| search.visible_score(class, covered);
-    let rival = |place: usize| classes.get(place).map_or(USUAL_RIVAL, score).min(STRONGEST_RIVAL);
-    let cohort = (1..=COHORT).map(rival).sum::<f32>() / COHORT as f32;
-    classes.first().map_or(USUAL_RIVAL, score) - COHORT_SHARE * (cohort - USUAL_RIVAL)
+    let mut scores = (search.best_of_each_class().filter(|found| Some(found.class) != absent))
+        .map(|found| search.score_outside(found, covered))
+        .chain(std::iter::repeat(USUAL_RIVAL));
+    let best = scores.next().unwrap_or(USUAL_RIVAL);
+    let cohort = scores.take(COHORT).map(|rival| rival.min(STRONGEST_RIVAL)).sum::<f32>();
+    best - COHORT_SHARE * (cohort / COHORT as f32 - USUAL_RIVAL)
 }
