@@ -1,8 +1,8 @@
 //! The boosted model.
 
+use fisherline::Image;
 use fisherline::boost::{BoostedSettings, Input, Stages};
 use fisherline::linalg::Mat;
-use fisherline::{Image, Progress};
 use fisherline_io::ModelFile;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -11,7 +11,7 @@ use crate::arrays::{Pictures, Rows, matrix_to_array, weights, with_rows};
 use crate::error::{Raised, Result};
 use crate::labels::PyTargets;
 use crate::model::{Handle, kind};
-use crate::work::run;
+use crate::work::{Watched, run};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Staged>()?;
@@ -37,22 +37,6 @@ impl Samples<'_> {
             Self::Table(rows) => with_rows!(*rows, |rows| work(rows.into())),
             Self::Images(pictures) => work(<&[Image]>::into(&pictures.images()?)),
         }
-    }
-}
-
-/// Passes progress on to a Python function of `stage, done, total`, if there is one.
-pub struct Watched<'a>(pub &'a dyn Progress, pub &'a Option<Py<PyAny>>);
-
-impl Progress for Watched<'_> {
-    fn report(&self, stage: &str, done: usize, total: usize) -> fisherline::Result<()> {
-        if let Some(watcher) = self.1 {
-            Python::try_attach(|py| {
-                if let Err(error) = watcher.call1(py, (stage, done, total)) {
-                    error.write_unraisable(py, None);
-                }
-            });
-        }
-        self.0.report(stage, done, total)
     }
 }
 

@@ -8,10 +8,9 @@ use fisherline_io::ModelFile;
 use pyo3::prelude::*;
 
 use crate::arrays::{Pictures, image_to_array, to_array};
-use crate::boosted::Watched;
 use crate::error::Result;
 use crate::model::{Handle, kind};
-use crate::work::run;
+use crate::work::{Watched, run};
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(detector_fit, module)?)?;

@@ -19,6 +19,22 @@ impl Progress for Stop {
     }
 }
 
+/// Passes progress on to a Python function of `stage, done, total`, if there is one.
+pub struct Watched<'a>(pub &'a dyn Progress, pub &'a Option<Py<PyAny>>);
+
+impl Progress for Watched<'_> {
+    fn report(&self, stage: &str, done: usize, total: usize) -> fisherline::Result<()> {
+        if let Some(watcher) = self.1 {
+            Python::try_attach(|py| {
+                if let Err(error) = watcher.call1(py, (stage, done, total)) {
+                    error.write_unraisable(py, None);
+                }
+            });
+        }
+        self.0.report(stage, done, total)
+    }
+}
+
 /// Runs `work` with the interpreter released.
 ///
 /// Python handles signals only on its main thread, so work that `is_long` gets a thread of its

@@ -6,6 +6,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, Result};
+
 /// The name of a class. It keeps its type, so that Python gets back what it gave.
 ///
 /// Labels that print the same name the same class: the `3` of an array is the `"3"` of a folder.
@@ -136,6 +138,30 @@ impl Targets {
     /// The label of each sample.
     pub fn labels(&self) -> impl ExactSizeIterator<Item = &Label> {
         self.codes.iter().map(|&code| &self.classes[code as usize])
+    }
+
+    /// Fails unless each of `count` samples has a label and, if there are weights, a usable one.
+    pub(crate) fn check(&self, count: usize, weights: Option<&[f64]>) -> Result<()> {
+        let fail = |fault: String| Err(Error::Input(fault));
+        for (name, length) in
+            [("labels", self.codes.len()), ("weights", weights.map_or(count, <[f64]>::len))]
+        {
+            if length != count {
+                return fail(format!("there are {count} samples, but {length} {name}"));
+            }
+        }
+        if self.codes.iter().copied().max().is_some_and(|code| code as usize >= self.classes.len())
+        {
+            return fail("a sample's class number has no label".into());
+        }
+        let weights = weights.unwrap_or_default();
+        match weights.iter().position(|weight| !(0.0..=1e100).contains(weight)) {
+            Some(at) => fail(format!(
+                "the weight of sample {at} (counting from 0) is {:?}; weights must be between 0 and 1e100",
+                weights[at]
+            )),
+            None => Ok(()),
+        }
     }
 }
 

@@ -116,3 +116,32 @@ fn factorise(covariance: Mat<f64>) -> Result<Cholesky> {
     let factor = [0.0, 1e-10, 1e-6].into_iter().find_map(attempt);
     factor.ok_or(Error::Numerical("the within-class scatter"))
 }
+
+#[cfg(test)]
+mod tests {
+    use fisherline_linalg::gram;
+    use rand::rngs::ChaCha8Rng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    #[test]
+    fn leading_axes_solve_the_generalised_eigenproblem() {
+        let mut random = ChaCha8Rng::seed_from_u64(1);
+        for size in 3..40 {
+            let [within, between] = [(); 2].map(|()| {
+                gram(
+                    Mat::from_fn(2 * size + 5, size, |_, _| random.random_range(-1.0..1.0))
+                        .as_ref(),
+                )
+            });
+            let LeadingAxes { axes, eigenvalues } =
+                leading_axes(within.clone(), between.as_ref(), 3).unwrap();
+            let whitened = &within * &axes;
+            let scaled =
+                Mat::from_fn(size, 3, |row, axis| whitened[(row, axis)] * eigenvalues[axis]);
+            assert!((&between * &axes - &scaled).norm_max() < 1e-10 * scaled.norm_max());
+            assert!((axes.transpose() * whitened - Mat::<f64>::identity(3, 3)).norm_max() < 1e-10);
+        }
+    }
+}

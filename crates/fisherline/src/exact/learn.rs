@@ -10,6 +10,9 @@ use crate::discriminant::Shrinkage;
 use crate::statistics::{ClassStatistics, Estimate, Table};
 use crate::{Classes, Error, Label, Progress, Result, Silent, Targets};
 
+/// The squares of smaller values lose digits.
+const LEAST_VALUE: f64 = 1e-150;
+
 impl ExactLda {
     /// Learns more rows; their classes may be new. Without forgetting, any chunking and order
     /// gives the result of one fit, except that OAS takes the place of Ledoit-Wolf shrinkage.
@@ -32,7 +35,7 @@ impl ExactLda {
         progress: &dyn Progress,
     ) -> Result<()> {
         self.check_width(rows.ncols())?;
-        check_targets(rows.nrows(), targets, weights)?;
+        targets.check(rows.nrows(), weights)?;
         let table =
             Table { rows, codes: &targets.codes, weights, class_count: targets.classes.len() };
         if self.try_journal(&table, &targets.classes) {
@@ -135,6 +138,48 @@ impl ExactLda {
         Ok(())
     }
 
+    /// The checks with which `fit` ends, for a stream that has ended: there is something to predict
+    /// from, and the priors and the number of components suit the classes.
+    pub fn check_complete(&self) -> Result<()> {
+        if self.tally.weight == 0.0 {
+            let fault = match self.samples() {
+                0 => "there are no rows to learn from",
+                _ => "all sample weights are zero",
+            };
+            return Err(Error::Input(fault.into()));
+        }
+        let most = self.features().min(self.classes.len().saturating_sub(1));
+        let fits = self.settings.components.is_none_or(|count| count <= most);
+        let reason = if most == 0 { " for one class" } else { "" };
+        let requirement = format!(
+            "cannot be larger than min(n_features, n_classes - 1), which is {most}{reason}"
+        );
+        Error::check_setting(fits, "n_components", &requirement)?;
+        self.check_range()?;
+        self.priors().map(drop)
+    }
+
+    /// A column whose squares underflow would seem to have no variance.
+    fn check_range(&self) -> Result<()> {
+        let means = self.settled.means();
+        let mut sizes = vec![0.0; means.nrows()];
+        for class in 0..means.ncols() {
+            let pairs = sizes.iter_mut().zip(self.settled.class_mean(class));
+            pairs.for_each(|(size, mean)| *size += mean.abs());
+        }
+        let is_tiny = |at: usize| sizes[at] > 0.0 && sizes[at] < LEAST_VALUE;
+        if !(0..sizes.len()).any(is_tiny) {
+            return Ok(());
+        }
+        let squares = self.settled.within_diagonal();
+        match (0..sizes.len()).find(|&at| is_tiny(at) && squares[at].sqrt() < LEAST_VALUE) {
+            Some(column) => Err(Error::Input(format!(
+                "the values of column {column} (counting from 0) are too small: their squares underflow"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     pub(super) fn check_width(&self, columns: usize) -> Result<()> {
         let features = self.features();
         let fault =
@@ -199,32 +244,5 @@ impl ExactLda {
             (self.settled, self.tally) = (statistics, tally);
             (self.journal, self.cache) = Default::default();
         }
-    }
-}
-
-fn check_targets(count: usize, targets: &Targets, weights: Option<&[f64]>) -> Result<()> {
-    for (name, length) in
-        [("labels", targets.codes.len()), ("weights", weights.map_or(count, <[f64]>::len))]
-    {
-        if length != count {
-            return Err(Error::Input(format!("there are {count} rows, but {length} {name}")));
-        }
-    }
-    if targets
-        .codes
-        .iter()
-        .copied()
-        .max()
-        .is_some_and(|code| code as usize >= targets.classes.len())
-    {
-        return Err(Error::Input("a sample's class number has no label".into()));
-    }
-    let weights = weights.unwrap_or_default();
-    match weights.iter().position(|weight| !(0.0..=1e100).contains(weight)) {
-        Some(row) => Err(Error::Input(format!(
-            "the weight of row {row} (counting from 0) is {:?}; weights must be between 0 and 1e100",
-            weights[row]
-        ))),
-        None => Ok(()),
     }
 }

@@ -6,11 +6,11 @@ use super::{ExactLda, Tally};
 use crate::discriminant::Ridged;
 use crate::statistics::{ClassStatistics, Scatter, Step};
 
-/// Sums in which later samples weigh `boost` times more, in place of fading the earlier ones.
+/// Sums in which later samples weigh `inflation` times more, in place of fading the earlier ones.
 #[derive(Debug)]
 pub(super) struct Running {
     followed: usize,
-    boost: f64,
+    inflation: f64,
     tally: Tally,
     weights: Vec<f64>,
     /// features × classes
@@ -37,7 +37,7 @@ impl Running {
         let Scatter::Dense(scatter) = model.settled.within() else { return None };
         Some(Self {
             followed: 0,
-            boost: 1.0,
+            inflation: 1.0,
             tally: model.tally,
             weights: model.settled.weights().to_vec(),
             means: model.settled.means().to_owned(),
@@ -49,8 +49,8 @@ impl Running {
     fn follow(&mut self, model: &ExactLda) {
         for index in self.followed..model.journal.len() {
             let (sample, class, weight) = model.journal.entry(index);
-            self.boost /= model.settings.forgetting;
-            let (weight, mut contrast) = (self.boost * weight, vec![0.0; sample.len()]);
+            self.inflation /= model.settings.forgetting;
+            let (weight, mut contrast) = (self.inflation * weight, vec![0.0; sample.len()]);
             let step = Step::new(&mut self.weights[class], weight);
             step.apply(sample, self.means.col_as_slice_mut(class), Some(&mut contrast));
             self.scatter.update(1.0, &contrast);
@@ -61,23 +61,23 @@ impl Running {
     }
 
     fn faded_tally(&self) -> Tally {
-        Tally { weight: self.tally.weight / self.boost, ..self.tally }
+        Tally { weight: self.tally.weight / self.inflation, ..self.tally }
     }
 
     /// What [`ExactLda::current`] gives but for rounding, without summing the journal anew.
     pub fn statistics(&mut self) -> (ClassStatistics, Tally) {
-        let weights = self.weights.iter().map(|weight| weight / self.boost).collect();
-        let scatter = self.scatter.lower(self.boost.recip());
+        let weights = self.weights.iter().map(|weight| weight / self.inflation).collect();
+        let scatter = self.scatter.lower(self.inflation.recip());
         (ClassStatistics::from_parts(weights, self.means.clone(), scatter), self.faded_tally())
     }
 
-    /// The shrunk covariance, in terms of the boosted scatter.
+    /// The shrunk covariance, in terms of the inflated scatter.
     pub fn covariance(&mut self, model: &ExactLda) -> Ridged {
-        let faded: Vec<f64> = self.diagonal.iter().map(|square| square / self.boost).collect();
+        let faded: Vec<f64> = self.diagonal.iter().map(|square| square / self.inflation).collect();
         let Ridged { factor, ridge } = model.pooling(self.faded_tally()).ridged(&faded, || {
             let inverse = |&square: &f64| if square > 0.0 { square.recip() } else { 0.0 };
             self.scatter.weighted_squares(&self.diagonal.iter().map(inverse).collect::<Vec<_>>())
         });
-        Ridged { factor: factor / self.boost, ridge }
+        Ridged { factor: factor / self.inflation, ridge }
     }
 }

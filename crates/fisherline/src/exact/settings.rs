@@ -8,9 +8,6 @@ use crate::discriminant::{DEFAULT_TOLERANCE, Shrinkage};
 use crate::statistics::ClassStatistics;
 use crate::{Classes, Error, Progress, Result, Targets};
 
-/// The squares of smaller values lose digits.
-const LEAST_VALUE: f64 = 1e-150;
-
 /// How likely each class is before a sample is seen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -152,49 +149,5 @@ impl ExactSettings {
             "tolerance",
             "must not be negative",
         )
-    }
-}
-
-impl ExactLda {
-    /// The checks with which `fit` ends, for a stream that has ended: there is something to predict
-    /// from, and the priors and the number of components suit the classes.
-    pub fn check_complete(&self) -> Result<()> {
-        if self.tally.weight == 0.0 {
-            let fault = match self.samples() {
-                0 => "there are no rows to learn from",
-                _ => "all sample weights are zero",
-            };
-            return Err(Error::Input(fault.into()));
-        }
-        let most = self.features().min(self.classes.len().saturating_sub(1));
-        let fits = self.settings.components.is_none_or(|count| count <= most);
-        let reason = if most == 0 { " for one class" } else { "" };
-        let requirement = format!(
-            "cannot be larger than min(n_features, n_classes - 1), which is {most}{reason}"
-        );
-        Error::check_setting(fits, "n_components", &requirement)?;
-        self.check_range()?;
-        self.priors().map(drop)
-    }
-
-    /// A column whose squares underflow would seem to have no variance.
-    fn check_range(&self) -> Result<()> {
-        let means = self.settled.means();
-        let mut sizes = vec![0.0; means.nrows()];
-        for class in 0..means.ncols() {
-            let pairs = sizes.iter_mut().zip(self.settled.class_mean(class));
-            pairs.for_each(|(size, mean)| *size += mean.abs());
-        }
-        let is_tiny = |at: usize| sizes[at] > 0.0 && sizes[at] < LEAST_VALUE;
-        if !(0..sizes.len()).any(is_tiny) {
-            return Ok(());
-        }
-        let squares = self.settled.within_diagonal();
-        match (0..sizes.len()).find(|&at| is_tiny(at) && squares[at].sqrt() < LEAST_VALUE) {
-            Some(column) => Err(Error::Input(format!(
-                "the values of column {column} (counting from 0) are too small: their squares underflow"
-            ))),
-            None => Ok(()),
-        }
     }
 }

@@ -42,7 +42,7 @@ pub(super) struct Tracker {
     /// The weight behind `S`.
     pub weight: f64,
     /// In place of fading earlier samples, later ones weigh this much more.
-    boost: f64,
+    inflation: f64,
 }
 
 impl ExactLda {
@@ -86,7 +86,7 @@ impl Tracker {
             inverse: Symmetric::new(&inverse),
             questions: 0,
             weight: pooling.weight,
-            boost: 1.0,
+            inflation: 1.0,
         })
     }
 
@@ -95,8 +95,8 @@ impl Tracker {
         (self.followed..model.journal.len()).all(|index| {
             let (sample, class, weight) = model.journal.entry(index);
             (self.followed, self.questions) = (index + 1, 0);
-            self.boost /= model.settings.forgetting;
-            self.add(sample, class, self.boost * weight)
+            self.inflation /= model.settings.forgetting;
+            self.add(sample, class, self.inflation * weight)
         })
     }
 

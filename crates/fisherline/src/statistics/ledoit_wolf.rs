@@ -27,8 +27,6 @@ impl<T: Real> Table<'_, T> {
         let count: usize = members.iter().map(Vec::len).sum();
         let by_class = count >= (features + 1).min(LARGE_CLASS) * self.class_count
             && count >= features + self.class_count;
-        let pooled =
-            (!by_class).then(|| self.summarise(Arithmetic::Native, progress)).transpose()?;
         let is_single = Arithmetic::Native.starts_single::<T>(count, features);
         let sum = if is_single { Sums::of::<T, T> } else { Sums::of::<T, f64> };
         let sums = threads::reduce(
@@ -43,16 +41,19 @@ impl<T: Real> Table<'_, T> {
         ridge.iter_mut().for_each(|ridge| *ridge /= total);
         let kept: Vec<f64> = intensities.iter().map(|alpha| 1.0 - alpha).collect();
         let intensity = vector::dot(&intensities, &weights) / total;
-        let (statistics, kept_scatter) = match (pooled, scatters) {
-            (_, Some([whole, kept])) => {
+        let (statistics, kept_scatter) = match scatters {
+            Some([whole, kept]) => {
                 let means = Mat::from_fn(features, means.len(), |at, class| means[class][at]);
                 (self.checked(ClassStatistics::from_parts(weights, means, whole))?, kept)
             }
-            (Some(pooled), _) if pooled.within().is_rows() => {
-                let estimate = (Estimate::Reweighted { kept, ridge }, intensity);
-                return Ok((pooled, (count > 0).then_some(estimate)));
+            None => {
+                let pooled = self.summarise(Arithmetic::Native, progress)?;
+                if pooled.within().is_rows() {
+                    let estimate = (Estimate::Reweighted { kept, ridge }, intensity);
+                    return Ok((pooled, (count > 0).then_some(estimate)));
+                }
+                (pooled, self.scatter(&kept, progress)?)
             }
-            (pooled, _) => (pooled.expect("one of the two"), self.scatter(&kept, progress)?),
         };
         let mut lower = scale_both_sides(&kept_scatter, total.recip(), &vec![1.0; features]);
         ridge.iter().enumerate().for_each(|(at, ridge)| lower[(at, at)] += ridge);

@@ -55,7 +55,7 @@ pub(super) fn statistics<T: Real>(
     let mut guess = guess_means(table);
     if arithmetic.starts_single::<T>(table.rows.nrows(), table.rows.ncols()) {
         let Pass { mut statistics, in_single_range, .. } =
-            settled_pass::<T, T>(table, &guess, progress)?;
+            pass_near_means::<T, T>(table, &guess, progress)?;
         if in_single_range {
             if arithmetic == Arithmetic::Native || mend(table, &mut statistics, progress)? {
                 return Ok(statistics);
@@ -63,7 +63,7 @@ pub(super) fn statistics<T: Real>(
             guess = statistics.means;
         }
     }
-    Ok(settled_pass::<T, f64>(table, &guess, progress)?.statistics)
+    Ok(pass_near_means::<T, f64>(table, &guess, progress)?.statistics)
 }
 
 /// Exact for a column that is constant in a class, whose scatter is then exactly zero.
@@ -89,7 +89,8 @@ struct Pass {
     in_single_range: bool,
 }
 
-fn settled_pass<T: Real, A: Real>(
+/// A pass about `guess`, and another about the means that it found if the guess was far off.
+fn pass_near_means<T: Real, A: Real>(
     table: &Table<T>,
     guess: &Mat<f64>,
     progress: &dyn Progress,

@@ -3,7 +3,6 @@
 use proptest::prelude::*;
 
 use super::support::{assert_same_matrix, noise, seeded};
-use crate::discriminant::leading_axes;
 use crate::linalg::{self, Cholesky, Mat, SymmetricEigen};
 
 fn positive_definite(size: usize, seed: u64) -> Mat<f64> {
@@ -43,15 +42,6 @@ proptest! {
         let basis = linalg::orthonormal_columns(tall.clone());
         assert_same_matrix(&linalg::gram(basis.as_ref()), &Mat::identity(width, width), 1e-12);
         assert_same_matrix(&(&basis * (basis.transpose() * &tall)), &tall, 1e-12);
-    }
-
-    #[test]
-    fn leading_axes_solve_the_generalised_eigenproblem(size in 3..40_usize, seed: u64) {
-        let (within, between) = (positive_definite(size, seed), positive_definite(size, !seed));
-        let found = leading_axes(within.clone(), between.as_ref(), 3).unwrap();
-        let whitened = &within * &found.axes;
-        assert_same_matrix(&(&between * &found.axes), &(&whitened * diagonal(&found.eigenvalues)), 1e-10);
-        assert_same_matrix(&(found.axes.transpose() * whitened), &Mat::identity(3, 3), 1e-10);
     }
 }
 
