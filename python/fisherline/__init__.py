@@ -11,12 +11,13 @@ if TYPE_CHECKING:
     from ._detector import Detector
     from ._exact import LinearDiscriminantAnalysis
     from ._load import load
-    from ._robust import RobustLDA
+    from ._robust import Recognition, RobustLDA
 
 __all__ = [
     "BoostedLDA",
     "Detector",
     "LinearDiscriminantAnalysis",
+    "Recognition",
     "RobustLDA",
     "__version__",
     "dask",
@@ -28,6 +29,7 @@ _MODULES = {
     "BoostedLDA": "._boosted",
     "Detector": "._detector",
     "LinearDiscriminantAnalysis": "._exact",
+    "Recognition": "._robust",
     "RobustLDA": "._robust",
     "load": "._load",
 }

@@ -1,5 +1,6 @@
 """What every estimator shares: a native model, its file, its classes and the checks of input."""
 
+import copy
 import json
 import math
 from collections.abc import Iterator
@@ -26,6 +27,14 @@ class Estimator(BaseEstimator):
         An existing file is replaced in one step.
         """
         self._fitted().save(path)
+
+    def __copy__(self) -> Self:
+        # The native model changes in place, so two estimators must not share one.
+        twin = type(self).__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        if self.__sklearn_is_fitted__():
+            twin._model = copy.deepcopy(self._model)
+        return twin
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in self.__dict__

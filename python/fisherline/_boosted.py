@@ -40,7 +40,7 @@ class BoostedLDA(Classifier):
         The slightly warped copies of each image that are learnt. None is more for fewer images,
         and none in the paper's algorithm.
     size : (width, height) or None, default=None
-        What images are brought to. None is their commonest shape, reduced if it is large.
+        What images are brought to. None is their median shape, reduced if it is large.
     colour : bool or None, default=None
         Whether colour is kept. By default it is if half of the images have it.
     marginals : {"gaussian", "histogram"}, default="gaussian"

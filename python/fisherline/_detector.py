@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sized
 from typing import Any, Self
 
 import numpy as np
@@ -21,7 +22,7 @@ class Detector(Estimator):
     Parameters
     ----------
     window : (width, height) or None, default=None
-        The size at which objects are examined, and the smallest that is found by default.
+        The size at which objects are examined, and the smallest that is sought by default.
         None has the crops' median shape and at most 900 pixels.
     n_rounds : int or None, default=None
         The rounds of the cascade. None is more for more crops.
@@ -66,6 +67,8 @@ class Detector(Estimator):
         boxes : list of arrays of shape (k, 4), or None
             Every object in each of ``positives``.
         """
+        if isinstance(backgrounds, Sized) and len(backgrounds) == 0:
+            backgrounds = None
         if backgrounds is None and boxes is None:
             raise ValueError("Crops need backgrounds: photographs without the object.")
         crops = _many("positives", positives)
@@ -93,8 +96,9 @@ class Detector(Estimator):
         false_alarms : float or None, default=None
             Overrules the detector's. More finds more; ``math.inf`` gives every candidate.
         smallest, largest : float or None, default=None
-            Limits on the shorter side of a box. ``smallest`` is the window's by default, and may
-            be down to a quarter of that.
+            Limits on the shorter side of a box. Without ``smallest`` the search starts at the
+            window's side, or at ``largest`` if that is less, and a box may come out a little
+            smaller. Both may be down to a quarter of the window's side.
         """
         allowed = self.false_alarms if false_alarms is None else false_alarms
         return _native.detector_detect(self._fitted(), _one(image), allowed, smallest, largest)

@@ -51,22 +51,23 @@ def as_pictures(X: Any, mask: Any = None) -> Pictures:
     """Check an array of images, or a list of images of any sizes, and their masks.
 
     Images in C order of ``uint8``, ``uint16`` or ``float32`` are not copied. ``mask`` is true
-    where a pixel is missing: one for each image, or one for all.
+    where a pixel is missing: one for each image, which may be None, or one for all.
     """
     is_list = isinstance(X, list | tuple)
-    stacks = [_stack(_unpack(image)[np.newaxis]) for image in X] if is_list else [_stack(X)]
+    stacks = [_stack(unpack(image)[np.newaxis]) for image in X] if is_list else [_stack(X)]
     if not stacks:
         raise ValueError("There are no images.")
     if mask is None:
         return stacks, [None] * len(stacks)
-    if not is_list or np.ndim(mask[0]) < 2:
+    if not is_list or (mask[0] is not None and np.ndim(mask[0]) < 2):
         return stacks, [_masks(mask, stack) for stack in stacks]
     if len(mask) != len(stacks):
         raise ValueError(f"There are {len(stacks)} images, but {len(mask)} masks.")
     return stacks, [_masks(own, stack) for own, stack in zip(mask, stacks, strict=True)]
 
 
-def _unpack(image: Any) -> Array:
+def unpack(image: Any) -> Array:
+    """Return the values of one image."""
     # The array of a Pillow image in another mode would hold palette numbers or other colours.
     mode = getattr(image, "mode", None)
     if isinstance(mode, str) and mode not in ("1", "L", "I", "F", "RGB") and ";16" not in mode:
@@ -88,8 +89,17 @@ def _stack(images: Any) -> Array:
         return np.require(stack, dtype if dtype in _PIXEL_TYPES else np.float32, ["C", "A"])
 
 
-def _masks(mask: Any, stack: Array) -> NDArray[np.bool_]:
-    missing = np.asarray(mask) != 0
+def as_masks(mask: Any) -> NDArray[np.bool_] | None:
+    """Return masks of one shape as an array. None in a list stands for no missing pixel."""
+    if isinstance(mask, list | tuple) and any(own is None for own in mask):
+        like = next((own for own in mask if own is not None), None)
+        mask = like if like is None else [np.zeros_like(like) if m is None else m for m in mask]
+    return None if mask is None else np.asarray(mask) != 0
+
+
+def _masks(mask: Any, stack: Array) -> NDArray[np.bool_] | None:
+    if (missing := as_masks(mask)) is None:
+        return None
     if missing.shape not in (stack.shape[:3], stack.shape[1:3]):
         raise ValueError(
             f"The mask has the shape {missing.shape}, but the images have {stack.shape[:3]}."

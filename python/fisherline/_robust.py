@@ -5,11 +5,12 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import assert_all_finite
 
 from . import _labels, _native, _parameters
 from ._base import Classifier, decision
-from ._inputs import Array, Pictures, as_pictures, holds_pictures
+from ._inputs import Array, Pictures, as_masks, as_pictures, holds_pictures
 
 #: Parameters with the same name in the settings, where None leaves the library's default.
 _OPTIONAL = {
@@ -48,8 +49,12 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
     """A recogniser that learns one image at a time and sees through occlusion.
 
     ``X`` is ``(n, h, w)``, ``(n, h, w, 3)`` or a list of images of any sizes: 8-, 12- or 16-bit,
-    or floats. Rows ``(n, d)`` work too, but are not treated as pictures. A ``mask`` is true where
-    a pixel is missing, and has the shape of one image or of all, without channels.
+    or floats. A ``mask`` is true where a pixel is missing, and has the shape of one image or of
+    all, without channels; in a list of masks, None is an image with nothing missing.
+
+    Rows ``(n, d)`` must hold values of one kind, such as flattened images, spectra or embeddings:
+    the columns are not scaled, so one in larger units drowns the rest, as does a large offset. For
+    other tables use :class:`LinearDiscriminantAnalysis`, or put a ``StandardScaler`` first.
 
     Parameters are read by ``fit`` or the first ``partial_fit``. None stands for the default.
 
@@ -62,7 +67,7 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
     classifier : {"parts", "exemplars", "centres"} or None, default=None
         By default the one that goes with the repair: parts, centres and exemplars respectively.
     size : (width, height) or None, default=None
-        What images are brought to. By default their commonest size, within 16,384 pixels.
+        What images are brought to. By default their median size, within 16,384 pixels.
     colour : bool or None, default=None
         Whether colour is kept. By default it is if half of the first images have it.
     variance_share : float or None, default=None
@@ -76,7 +81,10 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
     truncate_every : int or None, default=None
         How many images are learnt between truncations of the basis.
     paper_repair : dict or None, default=None
-        Settings of ``repair="paper"``, such as ``{"hypotheses": 20}``.
+        Read only with ``repair="paper"``. The keys and their defaults are ``hypotheses`` (100),
+        ``sample_per_vector`` (12), ``final_per_vector`` (5), ``trim_share`` (0.25),
+        ``error_threshold`` (50 grey levels of 255), ``outlier_threshold`` (80),
+        ``squared_errors`` (False) and ``refinements`` (10).
     random_state : int, RandomState or None, default=None
         Seeds the hypotheses of ``repair="paper"``; nothing else is random. None is seed 0.
 
@@ -185,6 +193,14 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
         """Return the discriminant coordinates of the repaired images."""
         return self._recognise(X, mask).coordinates
 
+    def fit_transform(self, X: Any, y: Any = None, mask: Any = None) -> Array:
+        """Learn from ``X`` alone and return its coordinates, both under ``mask``."""
+        return self.fit(X, y, mask).transform(X, mask)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None, mask: Any = None) -> float:
+        """Return the share of the images that :meth:`predict` labels rightly."""
+        return float(accuracy_score(y, self.predict(X, mask), sample_weight=sample_weight))
+
     def typicality(self, X: Any, mask: Any = None) -> Array:
         """Return a p-value for each image: below 0.01 fall about 1% of known classes' images."""
         return self._recognise(X, mask).typicality
@@ -237,7 +253,7 @@ class RobustLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Classifier):
         rows = self._table_if_learnt_so(X, reset=reset)
         if getattr(X, "dtype", None) in (np.uint8, np.uint16):
             rows = np.asarray(X)
-        if mask is None:
+        if (mask := as_masks(mask)) is None:
             assert_all_finite(rows, input_name="X")
         return as_pictures(rows[:, np.newaxis], None if mask is None else np.expand_dims(mask, -2))
 

@@ -128,13 +128,13 @@ def test_progress_is_printed_only_on_request(capsys):
     ("parameters", "message"),
     [
         ({"n_rounds": 0}, "n_rounds"),
-        ({"n_rounds": 10**6}, "rounds"),
+        ({"n_rounds": 10**6}, "^n_rounds"),
         ({"mirror": True}, "needs images"),
-        ({"mask_sigma": 1}, "needs images"),
+        ({"mask_sigma": 1}, "^mask_sigma needs images"),
         ({"mask_sigma": math.nan}, "mask_sigma"),
         ({"basis": "fourier"}, "basis"),
         ({"marginals": "histogram"}, "algorithm='paper'"),
-        ({"early_stopping": True, "validation_fraction": 1}, "between 0 and 1"),
+        ({"early_stopping": True, "validation_fraction": 1}, "^validation_fraction must be"),
     ],
 )
 def test_bad_parameters_are_named(parameters, message):

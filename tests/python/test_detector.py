@@ -30,7 +30,7 @@ def scene(seed, boxes=()):
 @pytest.fixture(scope="module")
 def detector():
     photographs = [scene(seed, BOXES) for seed in range(15)]
-    return Detector(window=(14, 21), n_rounds=48).fit(photographs, boxes=[BOXES] * 15)
+    return Detector(window=(14, 21), n_rounds=48).fit(photographs, [], boxes=[BOXES] * 15)
 
 
 def test_boxes_on_photographs_teach_a_detector(detector):
@@ -86,6 +86,7 @@ def test_bad_input_is_named(detector):
     image = scene(0)
     for call, message in [
         (lambda: Detector().fit([image]), "need backgrounds"),
+        (lambda: Detector().fit([image], []), "need backgrounds"),
         (lambda: Detector().fit([image], image), "backgrounds must be"),
         (lambda: Detector().fit([image], boxes=[]), "boxes for 0"),
         (lambda: Detector().fit([image], boxes=[[]]), "no crops"),

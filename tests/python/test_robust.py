@@ -65,6 +65,7 @@ def test_an_occluder_is_set_aside_and_painted_out(channels):
 
 def test_recognise_agrees_with_the_single_methods(model):
     found = model.recognise(OCCLUDED)
+    assert isinstance(found, fisherline.Recognition)
     assert_array_equal(found.label, model.predict(OCCLUDED))
     assert_array_equal(found.probability, model.predict_proba(OCCLUDED).max(axis=1))
     assert_array_equal(found.typicality, model.typicality(OCCLUDED))
@@ -101,6 +102,20 @@ def test_masked_pixels_are_never_read(repair):
     assert_array_equal(first.transform(spoilt, MASKS), second.transform(NEW / 255, MASKS[0]))
     with pytest.raises(ValueError, match="NaN"):
         first.predict(spoilt)
+
+
+def test_fit_transform_and_score_take_the_mask():
+    spoilt, model = np.where(MASKS, np.nan, NEW / 255), RobustLDA()
+    coordinates = model.fit_transform(spoilt, LABELS, mask=MASKS)
+    assert_array_equal(coordinates, model.transform(spoilt, MASKS))
+    assert model.score(spoilt, LABELS, mask=MASKS) == 1
+
+
+@pytest.mark.parametrize("form", [list, np.asarray])
+@pytest.mark.parametrize("masks", [[None, MASKS[0]], [MASKS[0], None], [None, None]])
+def test_none_among_masks_hides_nothing(model, form, masks):
+    alone = [model.transform([image], mask)[0] for image, mask in zip(NEW, masks, strict=False)]
+    assert_allclose(model.transform(form(NEW[:2]), masks), alone, atol=1e-4)
 
 
 def test_images_of_other_sizes_keep_theirs(model):

@@ -32,8 +32,25 @@ impl From<fisherline::Error> for Raised {
     fn from(error: fisherline::Error) -> Self {
         match error {
             fisherline::Error::Interrupted => Self(PyKeyboardInterrupt::new_err(())),
+            fisherline::Error::Setting { name, requirement } => {
+                Self::value(format!("{} {requirement}", parameter(name)))
+            }
             error => Self::value(error),
         }
+    }
+}
+
+/// What the estimators call a setting of the library.
+fn parameter(setting: &str) -> &str {
+    match setting {
+        "axes" => "n_axes",
+        "copies" => "n_copies",
+        "patience" => "n_iter_no_change",
+        "rounds" => "n_rounds",
+        "the held-back share" => "validation_fraction",
+        "the mask's sigma" => "mask_sigma",
+        "tolerance" => "tol",
+        same => same,
     }
 }
 
