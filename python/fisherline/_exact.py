@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 
 from . import _labels, _native, _parameters
 from ._exact_attributes import ExactAttributes
+from ._flatten import Form, bits_of, flatten
 from ._inputs import Array, as_weights, holds_pictures
 
 if TYPE_CHECKING:
@@ -23,7 +24,9 @@ class LinearDiscriminantAnalysis(
 ):
     """Gaussian classes with one covariance: scikit-learn's LDA with updates, merges and weights.
 
-    ``X`` is a table ``(n, d)``, or images ``(n, h, w)`` or ``(n, h, w, 3)``, which are flattened.
+    ``X`` is a table ``(n, d)``, or samples of any one shape, such as trials ``(n, channels,
+    times)``, which are flattened as they are. ``uint8`` images and lists of images of several
+    sizes are pictures: later ones are brought to their size and to levels from 0 to 255.
 
     Parameters
     ----------
@@ -34,8 +37,8 @@ class LinearDiscriminantAnalysis(
     shrinkage : None, "auto", "oas" or float, default=None
         A number from 0 to 1 blends the covariance with a multiple of the identity. ``"oas"``
         blends it with its diagonal, by a share that is estimated from the pooled correlations.
-        ``"auto"`` is scikit-learn's Ledoit-Wolf estimate in ``fit``; ``partial_fit`` and
-        ``merge`` use ``"oas"`` in its place.
+        ``"auto"`` is scikit-learn's Ledoit-Wolf estimate in ``fit``; ``partial_fit``, ``merge`` and
+        ``forget`` use ``"oas"`` in its place.
     priors : array-like of shape (n_classes,), "equal" or None, default=None
         In the order of ``classes_``. By default, each class's share of the weight.
     n_components : int or None, default=None
@@ -46,7 +49,7 @@ class LinearDiscriminantAnalysis(
         A direction of the standardised data has no variance if its deviation is below this.
     covariance_estimator : estimator or None, default=None
         Anything with ``fit`` and ``covariance_``, fitted to each class in place of ``shrinkage``.
-        It rules out sample weights, ``partial_fit`` and ``merge``.
+        It rules out sample weights, ``forgetting``, ``partial_fit``, ``merge`` and ``forget``.
     forgetting : float, default=1.0
         Each sample multiplies the weight of those before it by this, so the model follows a
         drifting signal and remembers about ``1 / (1 - forgetting)`` samples.
@@ -55,8 +58,30 @@ class LinearDiscriminantAnalysis(
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
+    coef_ : ndarray of shape (n_classes, n_features), or (1, n_features) for two classes
+        The weights of each class's score.
+    intercept_ : ndarray of shape (n_classes,), or (1,) for two classes
+        The constant of each class's score.
+    means_ : ndarray of shape (n_classes, n_features)
+        The class means.
+    priors_ : ndarray of shape (n_classes,)
+        The priors, which add up to 1.
+    xbar_ : ndarray of shape (n_features,)
+        The mean of the class means under the priors.
+    covariance_ : ndarray of shape (n_features, n_features)
+        The shrunk within-class covariance.
+    scalings_ : ndarray of shape (n_features, rank)
+        The discriminant axes, strongest first.
+    explained_variance_ratio_ : ndarray of shape (n_components,)
+        The share of the between-class variance along each column of ``transform``.
+    shrinkage_ : float
+        The shrinkage in use, from 0 to 1.
+    class_count_ : ndarray of shape (n_classes,)
+        The summed weight of each class's samples.
+    n_samples_seen_ : int
+        How many samples the model has been given.
     n_features_in_ : int
-        The number of columns.
+        The number of columns, or of values in a sample.
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if ``X`` had names that are all text.
 
@@ -66,6 +91,9 @@ class LinearDiscriminantAnalysis(
     >>> lda.partial_fit([[9.0]], ["c"]).predict([[0.7], [8.0]]).tolist()
     ['a', 'c']
     """
+
+    #: What the rows were flattened from; None for a table.
+    _form: Form | None = None
 
     def __init__(
         self,
@@ -124,9 +152,6 @@ class LinearDiscriminantAnalysis(
             raise TypeError(f"Only another {type(self).__name__} can be merged, not {other!r}.")
         self._refuse_covariance_estimator("merge")
         ours, theirs = self._fitted(), other._fitted()
-        if self._sample_shape != other._sample_shape:
-            shapes = f"{self._sample_shape} and {other._sample_shape}"
-            raise ValueError(f"The models learnt from samples of different shapes: {shapes}.")
         names = ours.columns(), theirs.columns()
         if None not in names and names[0] != names[1]:
             raise ValueError("The models' columns differ in their names or their order.")
@@ -140,11 +165,14 @@ class LinearDiscriminantAnalysis(
         """Remove a class: its label, weight, mean and prior.
 
         A model of wide data becomes the one that never saw the class. Otherwise the class's
-        spread about its own mean stays part of the shared covariance.
+        spread about its own mean stays part of the shared covariance. Either way,
+        ``shrinkage="auto"`` gives way to ``"oas"``.
         """
         self._refuse_covariance_estimator("forget")
+        model = self._fitted()
+        self._follow_parameters()
         self._forget(label)
-        self.priors = self._parameters_of(json.loads(self._model.settings()))["priors"]
+        self.priors = self._parameters_of(json.loads(model.settings()))["priors"]
         return self
 
     def settle(self) -> Self:
@@ -178,7 +206,7 @@ class LinearDiscriminantAnalysis(
         return odds if self._places is None else -odds
 
     def transform(self, X: Any) -> Array:
-        """Return the discriminant coordinates, in which each class has unit covariance."""
+        """Return the discriminant coordinates, in which ``covariance_`` becomes the identity."""
         return self._apply(X, "coordinates")
 
     def _apply(self, X: Any, output: "_Output") -> Array:
@@ -186,36 +214,57 @@ class LinearDiscriminantAnalysis(
 
     def _rows(self, X: Any) -> Array:
         if not holds_pictures(X):
-            return self._table(X.toarray() if hasattr(X, "tocsr") else X, reset=False)
-        if (frame := _native.Frame.of(self._model)) is not None:
-            return frame.rows(self._pictures(X, reset=False))
-        return self._table(np.reshape(X, (len(X), -1)), reset=False)
+            rows = self._table(X.toarray() if hasattr(X, "tocsr") else X, reset=False)
+        elif (frame := _native.Frame.of(self._model)) is not None:
+            rows = frame.rows(self._pictures(X, reset=False))
+        else:
+            flat = flatten(X)
+            if flat is None or (self._form is not None and flat[1].shape != self._form.shape):
+                found = "several shapes or types" if flat is None else f"the shape {flat[1].shape}"
+                raise ValueError(
+                    f"X has samples of {found}, but the model learnt from {self._sample_shape}."
+                )
+            rows = self._table(flat[0], reset=False)
+        if self._form is not None and (bits := bits_of(X)) != self._form.bits:
+            _native.exact_check_scale(self._model, rows, bits)
+        return rows
+
+    def _first_rows(self, X: Any) -> tuple[Array, Form | None, _native.Frame | None]:
+        """Return the rows of a fit, with what the model needs to read later samples alike."""
+        if not holds_pictures(X):
+            return self._table(X, reset=True), None, None
+        rows, form = flatten(X) or (None, None)
+        if form is not None and not form.is_picture:
+            return self._table(rows, reset=True), form, None
+        pictures = self._pictures(X, reset=True)
+        frame = _native.Frame(pictures, None if form is None else (form.shape[1], form.shape[0]))
+        return frame.rows(pictures), form, frame
+
+    def _describe(self, candidates: Array) -> None:
+        super()._describe(candidates)
+        form = _native.exact_form(self._model)
+        self._form = None if form is None else Form(tuple(form[0]), form[1])
 
     def _start(
         self, X: Any, y: Any, targets: _labels.Targets, sample_weight: Any, *, is_stream: bool
     ) -> Self:
         settings = self._settings()
         with self._refitting():
-            frame = None
-            if holds_pictures(X):
-                pictures = self._pictures(X, reset=True)
-                sizes = {(stack.shape[2], stack.shape[1]) for stack in pictures[0]}
-                frame = _native.Frame(pictures, sizes.pop() if len(sizes) == 1 else None)
-                rows = frame.rows(pictures)
-            else:
-                rows = self._table(X, reset=True)
+            rows, form, frame = self._first_rows(X)
             weights = as_weights(sample_weight, len(rows))
             if weights is not None or self.forgetting != 1:
                 self._refuse_covariance_estimator("sample_weight or forgetting")
             model = _native.exact_fit(
                 json.dumps(settings), rows, targets.native(), weights, frame, is_stream
             )
+            if form is not None:
+                _native.exact_set_form(model, *form)
             if self.covariance_estimator is not None:
                 _native.exact_set_covariance(model, self._estimate_covariance(rows, targets))
             if isinstance(settings["priors"], dict) and abs(np.sum(self.priors) - 1) > 1e-5:
                 warnings.warn("The priors do not sum to 1, so they are rescaled.", stacklevel=3)
             self._adopt(model, targets.classes, y)
-            self._applied = settings
+            self._applied = settings if self.covariance_estimator is None else {}
         return self
 
     def _estimate_covariance(self, rows: Array, targets: _labels.Targets) -> Array:

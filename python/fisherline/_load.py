@@ -21,7 +21,9 @@ def load(path: str | PathLike[str]) -> Any:
     Returns
     -------
     LinearDiscriminantAnalysis, RobustLDA, BoostedLDA or Detector
-        Fitted, with the parameters that it was trained with.
+        Fitted, with the parameters that shape its answers. ``solver="lsqr"`` comes back as
+        ``"eigen"``, which is the same. A ``covariance_estimator`` is code and is not saved: the
+        model keeps its covariance and refuses to learn, and reads ``shrinkage="auto"``.
 
     Raises
     ------

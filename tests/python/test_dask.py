@@ -40,6 +40,12 @@ def test_arrays(shrinkage, stand_in):
     assert_close(model.transform(X), expected.transform(X))
 
 
+def test_trials():
+    trials = (X * np.linspace(1, 30, len(X))[:, None]).reshape(-1, 2, 4)
+    model = fisherline.dask.fit(LDA(), da.from_array(trials, (CHUNKS, 1, 4)), y)
+    assert_close(model.predict_proba(trials), LDA().fit(trials, y).predict_proba(trials))
+
+
 def test_frames_keep_their_names_and_labels():
     table = pd.DataFrame(X, columns=list("abcdefgh")).assign(kind=np.array(list("wxyz"))[y])
     parts = dd.from_pandas(table, npartitions=12)

@@ -66,6 +66,20 @@ def test_a_forgotten_class_is_never_predicted():
     assert_close(model.priors_, np.array([2 / 3, 1 / 3]))
 
 
+@pytest.mark.parametrize(("priors", "left"), [("equal", "equal"), ([2, 1, 1], [1, 1])])
+def test_forget_applies_changed_priors(priors, left):
+    model = LDA().fit(X[:100], y[:100]).set_params(priors=priors).forget(0)
+    assert model.priors == left
+    assert_array_equal(model.priors_, [0.5, 0.5])
+
+
+def test_a_copy_learns_apart():
+    model = LDA().fit(X, y)
+    before = model.predict_proba(X)
+    assert copy.copy(model).partial_fit(X, y + 1).classes_.tolist() == [0, 1, 2, 3]
+    assert_array_equal(model.predict_proba(X), before)
+
+
 @pytest.mark.parametrize(
     "names",
     [
@@ -137,12 +151,6 @@ def test_a_settled_stream_holds_no_row():
     assert_close(model.coef_, before, 1e-12)
 
 
-def test_images_are_flattened():
-    images = (X * 10 + 100).astype(np.uint8).reshape(-1, 2, 3)
-    rows = images.reshape(-1, 6)
-    assert_array_equal(LDA().fit(images, y).predict(images), LDA().fit(rows, y).predict(rows))
-
-
 @pytest.mark.parametrize(("value", "name"), [(np.nan, "NaN"), (-np.inf, "infinity")])
 @pytest.mark.parametrize("method", ["fit", "partial_fit", "predict", "transform"])
 def test_a_value_that_is_not_finite_is_named_and_changes_nothing(method, value, name):
@@ -160,6 +168,7 @@ def test_a_value_that_is_not_finite_is_named_and_changes_nothing(method, value, 
     [
         (lambda: LDA(shrinkage=1.5).fit(X, y), "shrinkage must be between 0 and 1"),
         (lambda: LDA(shrinkage="OAS").fit(X, y), "'shrinkage' parameter"),
+        (lambda: LDA(tol=-1).fit(X, y), "^tol must not be negative"),
         (lambda: LDA(forgetting=0).fit(X, y), "forgetting must be above 0"),
         (lambda: LDA(priors=[0.5, 0.5]).fit(X, y), "2 for 3 classes"),
         (lambda: LDA(n_components=3).fit(X, y), "n_components cannot be larger"),
@@ -172,7 +181,10 @@ def test_a_value_that_is_not_finite_is_named_and_changes_nothing(method, value, 
         (lambda: LDA().fit(X * 1e-170, y), "column 0 .* too small"),
         (lambda: LDA().fit(X, y).partial_fit(X, y.astype(str)), "Mix of label input types"),
         (lambda: LDA().fit(X, y).predict(X[:, 1:]), "5 features"),
-        (lambda: LDA().fit(X, y).merge(LDA().fit(X[:, 1:], y)), "different shapes"),
+        (
+            lambda: LDA().fit(X, y).merge(LDA().fit(X[:, 1:], y)),
+            "6 columns cannot be merged with one of 5",
+        ),
         (lambda: LDA().fit(X, y).forget(9), "no class 9"),
     ],
 )

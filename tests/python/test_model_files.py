@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.covariance import OAS
 from tables import assert_close, blobs
 
 import fisherline
@@ -67,6 +68,43 @@ def test_a_loaded_model_is_the_saved_one(tmp_path, model, features):
     assert loaded.get_params() == model.get_params()
     assert_array_equal(loaded.transform(X), model.transform(X))
     assert_array_equal(loaded.partial_fit(X + 1, y).coef_, model.partial_fit(X + 1, y).coef_)
+
+
+def test_a_loaded_model_keeps_the_covariance_of_its_estimator(tmp_path):
+    model = LDA(covariance_estimator=OAS()).fit(X, y)
+    model.save(tmp_path / "oas.model")
+    loaded = fisherline.load(tmp_path / "oas.model")
+    for change in (
+        lambda: loaded.partial_fit(X, y),
+        lambda: loaded.merge(LDA().fit(X, y)),
+        lambda: loaded.forget(0),
+    ):
+        with pytest.raises(ValueError, match="covariance estimator"):
+            change()
+    assert_array_equal(loaded.coef_, model.coef_)
+    expected = LDA().fit(X, y).partial_fit(X, y).coef_
+    for released in (
+        loaded.set_params(shrinkage=None),
+        model.set_params(covariance_estimator=None),
+    ):
+        assert_close(released.partial_fit(X, y).coef_, expected)
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.uint16])
+def test_the_command_and_python_read_trials_alike(tmp_path, dtype):
+    rng = np.random.default_rng(0)
+    trials = (rng.gamma(4, size=(90, 4, 10)) * np.array([3, 10, 90])[y, None, None]).astype(dtype)
+    np.savez(tmp_path / "trials.npz", X=trials, y=y)
+    command("train", tmp_path / "trials.npz", "--method", "exact", "-o", tmp_path / "theirs.lda")
+    ours = LDA(shrinkage="oas").fit(trials, y)
+    assert_close(
+        fisherline.load(tmp_path / "theirs.lda").transform(trials), ours.transform(trials), 1e-5
+    )
+    ours.save(tmp_path / "ours.lda")
+    lines = command("predict", tmp_path / "ours.lda", tmp_path / "trials.npz", "--format", "json")
+    assert [json.loads(line)["label"] for line in lines.splitlines()] == ours.predict(
+        trials
+    ).tolist()
 
 
 def test_a_missing_or_damaged_file_is_named(tmp_path):

@@ -1,6 +1,6 @@
 //! The exact model.
 
-use fisherline::exact::Output;
+use fisherline::exact::{Output, SampleForm};
 use fisherline::linalg::{Mat, MatRef};
 use fisherline::preprocess::Frame;
 use fisherline::{ExactLda, ExactSettings};
@@ -25,6 +25,9 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(exact_settle, module)?)?;
     module.add_function(wrap_pyfunction!(exact_reconfigure, module)?)?;
     module.add_function(wrap_pyfunction!(exact_set_covariance, module)?)?;
+    module.add_function(wrap_pyfunction!(exact_form, module)?)?;
+    module.add_function(wrap_pyfunction!(exact_set_form, module)?)?;
+    module.add_function(wrap_pyfunction!(exact_check_scale, module)?)?;
     module.add_function(wrap_pyfunction!(exact_predict, module)?)?;
     module.add_function(wrap_pyfunction!(exact_apply, module)?)?;
     module.add_function(wrap_pyfunction!(exact_quantity, module)?)?;
@@ -109,6 +112,11 @@ fn exact_check_complete(py: Python, model: &Handle) -> Result<()> {
 #[pyfunction]
 fn exact_merge(py: Python, model: &Handle, other: &Handle) -> Result<()> {
     let merge = |ours: &mut ModelFile, theirs: &ModelFile| {
+        if scale_of(ours)? != scale_of(theirs)? {
+            return Err(Raised::value(
+                "the models read their samples differently; fit both to samples of one shape and type",
+            ));
+        }
         Ok(kind!(Exact, &mut ours.model).merge(kind!(Exact, &theirs.model))?)
     };
     // Locks are taken in the order of their addresses, so that opposite merges cannot deadlock.
@@ -123,6 +131,13 @@ fn exact_merge(py: Python, model: &Handle, other: &Handle) -> Result<()> {
             merge(&mut model.write(), &copy)
         }
     })
+}
+
+/// The frame without the mean brightness, in which any two sets of images differ.
+fn scale_of(file: &ModelFile) -> Result<serde_json::Value> {
+    let mut frame = serde_json::to_value(&file.frame)?;
+    frame.pointer_mut("/levels/light/brightness").map(serde_json::Value::take);
+    Ok(frame)
 }
 
 #[pyfunction]
@@ -147,6 +162,27 @@ fn exact_set_covariance(
 ) -> Result<()> {
     let covariance = view(&covariance)?;
     py.detach(|| Ok(kind!(Exact, &mut model.write().model).set_covariance(covariance)?))
+}
+
+/// The shape and bits of the samples, if they were flattened.
+#[pyfunction]
+fn exact_form(py: Python, model: &Handle) -> Result<Option<(Vec<usize>, Option<u8>)>> {
+    py.detach(|| {
+        let form = kind!(Exact, &model.read().model).sample_form().cloned();
+        Ok(form.map(|SampleForm { shape, bits }| (shape, bits)))
+    })
+}
+
+#[pyfunction]
+fn exact_set_form(py: Python, model: &Handle, shape: Vec<usize>, bits: Option<u8>) -> Result<()> {
+    let form = SampleForm { shape, bits };
+    py.detach(|| Ok(kind!(Exact, &mut model.write().model).set_sample_form(form)?))
+}
+
+#[pyfunction]
+fn exact_check_scale(py: Python, model: &Handle, rows: Rows, bits: Option<u8>) -> Result<()> {
+    with_rows!(rows, |rows| py
+        .detach(|| Ok(kind!(Exact, &model.read().model).check_scale(rows, bits)?)))
 }
 
 #[pyfunction]

@@ -122,7 +122,8 @@ impl Handle {
         })
     }
 
-    /// The shape of one sample: `[columns]` or `[height, width, channels]`; empty for a detector.
+    /// The shape of one sample: `[columns]`, `[height, width, channels]` or the axes of a trial;
+    /// empty for a detector.
     fn sample_shape(&self, py: Python) -> Vec<usize> {
         let of_frame = |frame: &Frame| match frame.shape() {
             shape if shape.height == 1 && shape.channels == 1 => vec![shape.width],
@@ -131,7 +132,11 @@ impl Handle {
         py.detach(|| {
             let file = self.read();
             match &file.model {
-                Model::Exact(model) => file.frame.as_ref().map_or(vec![model.features()], of_frame),
+                Model::Exact(model) => match (&file.frame, model.sample_form()) {
+                    (Some(frame), _) => of_frame(frame),
+                    (None, Some(form)) => form.shape.clone(),
+                    (None, None) => vec![model.features()],
+                },
                 Model::Robust(model) => of_frame(model.frame()),
                 Model::Boosted(model) => {
                     model.frame().map_or(Vec::from_iter(model.columns()), of_frame)

@@ -34,6 +34,7 @@ impl ExactLda {
         with_ledoit_wolf: bool,
         progress: &dyn Progress,
     ) -> Result<()> {
+        self.check_changeable()?;
         self.check_width(rows.ncols())?;
         targets.check(rows.nrows(), weights)?;
         let table =
@@ -59,13 +60,22 @@ impl ExactLda {
     }
 
     /// Adds all that `other` has learnt, as if this model had seen its rows too. The settings
-    /// stay this model's, and neither side fades the other.
+    /// stay this model's, and neither side fades the other. OAS takes the place of
+    /// Ledoit-Wolf shrinkage.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.check_changeable()?;
         if other.features() != self.features() {
             return Err(Error::Input(format!(
                 "a model of {} columns cannot be merged with one of {}",
                 self.features(),
                 other.features()
+            )));
+        }
+        if let (Some(ours), Some(theirs)) = (&self.sample_form, &other.sample_form)
+            && ours != theirs
+        {
+            return Err(Error::Input(format!(
+                "a model of {ours} cannot be merged with one of {theirs}"
             )));
         }
         self.check_room(&other.classes)?;
@@ -79,8 +89,10 @@ impl ExactLda {
     ///
     /// A model that still holds its scatter as rows becomes the one that never saw the class.
     /// In a scatter matrix the classes cannot be told apart, so there the spread of the class
-    /// about its own mean stays part of the shared covariance.
+    /// about its own mean stays part of the shared covariance. Either way, OAS takes the place
+    /// of Ledoit-Wolf shrinkage.
     pub fn forget(&mut self, label: &Label) -> Result<()> {
+        self.check_changeable()?;
         let class = self
             .classes
             .find(label)
@@ -118,12 +130,14 @@ impl ExactLda {
         settings.priors.check_room(self.classes.len())?;
         self.settle();
         self.estimate.take_if(|_| settings.shrinkage != Shrinkage::LedoitWolf);
+        self.covariance_is_given &= self.estimate.is_some();
         (self.settings, self.cache) = (settings, Cache::default());
         Ok(())
     }
 
-    /// Uses a within-class covariance from elsewhere, of which the lower triangle is read. It
-    /// holds until the model next changes; OAS then takes its place.
+    /// Uses a within-class covariance from elsewhere, of which the lower triangle is read. The
+    /// model then refuses to learn, merge or forget, until [`reconfigure`](Self::reconfigure) gives
+    /// it a shrinkage other than Ledoit-Wolf.
     pub fn set_covariance(&mut self, covariance: MatRef<f64>) -> Result<()> {
         let features = self.features();
         if covariance.shape() != (features, features) || !covariance.is_all_finite() {
@@ -134,7 +148,7 @@ impl ExactLda {
         self.settle();
         self.settings.shrinkage = Shrinkage::LedoitWolf;
         self.estimate = Some((Estimate::Matrix(covariance.to_owned()), 0.0));
-        self.cache = Cache::default();
+        (self.covariance_is_given, self.cache) = (true, Cache::default());
         Ok(())
     }
 
@@ -178,6 +192,12 @@ impl ExactLda {
             ))),
             None => Ok(()),
         }
+    }
+
+    fn check_changeable(&self) -> Result<()> {
+        let fault = "the model's covariance came from a covariance estimator, and cannot be \
+                     updated; fit again, or set a shrinkage such as oas";
+        (!self.covariance_is_given).then_some(()).ok_or_else(|| Error::Input(fault.into()))
     }
 
     pub(super) fn check_width(&self, columns: usize) -> Result<()> {

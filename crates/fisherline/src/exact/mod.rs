@@ -15,6 +15,7 @@
 
 mod batch;
 mod bounds;
+mod form;
 mod journal;
 mod learn;
 mod map;
@@ -32,6 +33,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use fisherline_linalg::Mat;
+pub use form::SampleForm;
 pub use predict::Output;
 pub use settings::{ExactSettings, Priors};
 pub use solution::Hyperplanes;
@@ -60,6 +62,9 @@ pub struct ExactLda {
     journal: Journal,
     /// A covariance that only the rows of one `fit` could give, and its mean shrinkage.
     estimate: Option<(Estimate, f64)>,
+    /// Whether `estimate` came from `set_covariance`, so that nothing may take its place unasked.
+    covariance_is_given: bool,
+    sample_form: Option<SampleForm>,
     cache: Cache,
 }
 

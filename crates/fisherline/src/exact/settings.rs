@@ -117,6 +117,8 @@ impl ExactSettings {
             tally: Tally { single: true, ..Tally::default() },
             journal: Journal::default(),
             estimate: None,
+            covariance_is_given: false,
+            sample_form: None,
             cache: Cache::default(),
         })
     }

@@ -4,6 +4,8 @@ use proptest::prelude::*;
 
 use super::support::{Data, SHRINKAGES, assert_close, seeded, with};
 use crate::discriminant::Shrinkage;
+use crate::exact::SampleForm;
+use crate::linalg::Mat;
 use crate::{Error, ExactLda, ExactSettings, Progress};
 
 /// Tall, square and wide tables.
@@ -122,4 +124,22 @@ fn ledoit_wolf_leaves_the_same_statistics_for_later_updates() {
         data.teach(&mut model, 0..1);
         assert_close(&data.scores(&model), &data.own_scores(Shrinkage::Oas), 1e-10);
     }
+}
+
+#[test]
+fn a_state_keeps_the_form_of_its_samples_and_a_given_covariance() {
+    let data = Data::new(40, 6, 2, 0);
+    let mut model = data.fit(&with(Shrinkage::None));
+    let form = |shape: [usize; 2]| SampleForm { shape: shape.into(), bits: Some(16) };
+    assert!(model.set_sample_form(form([2, 4])).is_err());
+    model.set_sample_form(form([2, 3])).unwrap();
+    let other = model.clone();
+    model.set_covariance(Mat::identity(6, 6).as_ref()).unwrap();
+
+    let mut loaded = ExactLda::from_state(model.to_state()).unwrap();
+    assert_eq!(loaded.sample_form(), Some(&form([2, 3])));
+    assert!(loaded.merge(&other).is_err());
+    loaded.reconfigure(with(Shrinkage::Oas)).unwrap();
+    loaded.merge(&other).unwrap();
+    assert_eq!(loaded.samples(), 80);
 }
