@@ -10,6 +10,9 @@ use crate::discriminant::Shrinkage;
 use crate::statistics::{ClassStatistics, Estimate, Table};
 use crate::{Classes, Error, Label, Progress, Result, Silent, Targets};
 
+/// The squares of smaller values lose digits.
+const LEAST_VALUE: f64 = 1e-150;
+
 impl ExactLda {
     /// Learns more rows; their classes may be new. Without forgetting, any chunking and order
     /// gives the result of one fit, except that OAS takes the place of Ledoit-Wolf shrinkage.
@@ -31,8 +34,9 @@ impl ExactLda {
         with_ledoit_wolf: bool,
         progress: &dyn Progress,
     ) -> Result<()> {
+        self.check_changeable()?;
         self.check_width(rows.ncols())?;
-        check_targets(rows.nrows(), targets, weights)?;
+        targets.check(rows.nrows(), weights)?;
         let table =
             Table { rows, codes: &targets.codes, weights, class_count: targets.classes.len() };
         if self.try_journal(&table, &targets.classes) {
@@ -56,13 +60,22 @@ impl ExactLda {
     }
 
     /// Adds all that `other` has learnt, as if this model had seen its rows too. The settings
-    /// stay this model's, and neither side fades the other.
+    /// stay this model's, and neither side fades the other. OAS takes the place of
+    /// Ledoit-Wolf shrinkage.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.check_changeable()?;
         if other.features() != self.features() {
             return Err(Error::Input(format!(
                 "a model of {} columns cannot be merged with one of {}",
                 self.features(),
                 other.features()
+            )));
+        }
+        if let (Some(ours), Some(theirs)) = (&self.sample_form, &other.sample_form)
+            && ours != theirs
+        {
+            return Err(Error::Input(format!(
+                "a model of {ours} cannot be merged with one of {theirs}"
             )));
         }
         self.check_room(&other.classes)?;
@@ -76,8 +89,10 @@ impl ExactLda {
     ///
     /// A model that still holds its scatter as rows becomes the one that never saw the class.
     /// In a scatter matrix the classes cannot be told apart, so there the spread of the class
-    /// about its own mean stays part of the shared covariance.
+    /// about its own mean stays part of the shared covariance. Either way, OAS takes the place
+    /// of Ledoit-Wolf shrinkage.
     pub fn forget(&mut self, label: &Label) -> Result<()> {
+        self.check_changeable()?;
         let class = self
             .classes
             .find(label)
@@ -115,12 +130,14 @@ impl ExactLda {
         settings.priors.check_room(self.classes.len())?;
         self.settle();
         self.estimate.take_if(|_| settings.shrinkage != Shrinkage::LedoitWolf);
+        self.covariance_is_given &= self.estimate.is_some();
         (self.settings, self.cache) = (settings, Cache::default());
         Ok(())
     }
 
-    /// Uses a within-class covariance from elsewhere, of which the lower triangle is read. It
-    /// holds until the model next changes; OAS then takes its place.
+    /// Uses a within-class covariance from elsewhere, of which the lower triangle is read. The
+    /// model then refuses to learn, merge or forget, until [`reconfigure`](Self::reconfigure) gives
+    /// it a shrinkage other than Ledoit-Wolf.
     pub fn set_covariance(&mut self, covariance: MatRef<f64>) -> Result<()> {
         let features = self.features();
         if covariance.shape() != (features, features) || !covariance.is_all_finite() {
@@ -131,8 +148,56 @@ impl ExactLda {
         self.settle();
         self.settings.shrinkage = Shrinkage::LedoitWolf;
         self.estimate = Some((Estimate::Matrix(covariance.to_owned()), 0.0));
-        self.cache = Cache::default();
+        (self.covariance_is_given, self.cache) = (true, Cache::default());
         Ok(())
+    }
+
+    /// The checks with which `fit` ends, for a stream that has ended: there is something to predict
+    /// from, and the priors and the number of components suit the classes.
+    pub fn check_complete(&self) -> Result<()> {
+        if self.tally.weight == 0.0 {
+            let fault = match self.samples() {
+                0 => "there are no rows to learn from",
+                _ => "all sample weights are zero",
+            };
+            return Err(Error::Input(fault.into()));
+        }
+        let most = self.features().min(self.classes.len().saturating_sub(1));
+        let fits = self.settings.components.is_none_or(|count| count <= most);
+        let reason = if most == 0 { " for one class" } else { "" };
+        let requirement = format!(
+            "cannot be larger than min(n_features, n_classes - 1), which is {most}{reason}"
+        );
+        Error::check_setting(fits, "n_components", &requirement)?;
+        self.check_range()?;
+        self.priors().map(drop)
+    }
+
+    /// A column whose squares underflow would seem to have no variance.
+    fn check_range(&self) -> Result<()> {
+        let means = self.settled.means();
+        let mut sizes = vec![0.0; means.nrows()];
+        for class in 0..means.ncols() {
+            let pairs = sizes.iter_mut().zip(self.settled.class_mean(class));
+            pairs.for_each(|(size, mean)| *size += mean.abs());
+        }
+        let is_tiny = |at: usize| sizes[at] > 0.0 && sizes[at] < LEAST_VALUE;
+        if !(0..sizes.len()).any(is_tiny) {
+            return Ok(());
+        }
+        let squares = self.settled.within_diagonal();
+        match (0..sizes.len()).find(|&at| is_tiny(at) && squares[at].sqrt() < LEAST_VALUE) {
+            Some(column) => Err(Error::Input(format!(
+                "the values of column {column} (counting from 0) are too small: their squares underflow"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_changeable(&self) -> Result<()> {
+        let fault = "the model's covariance came from a covariance estimator, and cannot be \
+                     updated; fit again, or set a shrinkage such as oas";
+        (!self.covariance_is_given).then_some(()).ok_or_else(|| Error::Input(fault.into()))
     }
 
     pub(super) fn check_width(&self, columns: usize) -> Result<()> {
@@ -199,32 +264,5 @@ impl ExactLda {
             (self.settled, self.tally) = (statistics, tally);
             (self.journal, self.cache) = Default::default();
         }
-    }
-}
-
-fn check_targets(count: usize, targets: &Targets, weights: Option<&[f64]>) -> Result<()> {
-    for (name, length) in
-        [("labels", targets.codes.len()), ("weights", weights.map_or(count, <[f64]>::len))]
-    {
-        if length != count {
-            return Err(Error::Input(format!("there are {count} rows, but {length} {name}")));
-        }
-    }
-    if targets
-        .codes
-        .iter()
-        .copied()
-        .max()
-        .is_some_and(|code| code as usize >= targets.classes.len())
-    {
-        return Err(Error::Input("a sample's class number has no label".into()));
-    }
-    let weights = weights.unwrap_or_default();
-    match weights.iter().position(|weight| !(0.0..=1e100).contains(weight)) {
-        Some(row) => Err(Error::Input(format!(
-            "the weight of row {row} (counting from 0) is {:?}; weights must be between 0 and 1e100",
-            weights[row]
-        ))),
-        None => Ok(()),
     }
 }
