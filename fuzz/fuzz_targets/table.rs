@@ -3,7 +3,8 @@
 #![no_main]
 
 use fisherline_io::{
-    ImageSet, InputKind, ModelColumns, SetOptions, TableOptions, TableReader, Target, read_boxes,
+    ColumnPlaces, ImageSet, InputKind, ModelColumns, SetOptions, TableOptions, TableReader, Target,
+    read_boxes,
 };
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
@@ -19,7 +20,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
 
     let names = Some(vec!["x".to_owned(), "y".to_owned()]);
-    let model = Some(ModelColumns { count: 2, names, target: None });
+    let places = Some(ColumnPlaces { target: Some(1), left_out: vec![0] });
+    let classes = vec![0.into(), 1.into()].into();
+    let model = Some(ModelColumns { count: 2, names, target: None, places, classes });
     let for_model = TableOptions { model, target: Target::None, ..TableOptions::default() };
     for options in [TableOptions::default(), for_model] {
         if let Ok(table) = TableReader::open(&file, &options).and_then(|mut table| table.read_all())

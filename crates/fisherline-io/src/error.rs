@@ -87,10 +87,10 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{start}{}`", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
-/// The first few of `items`, and how many follow.
-pub(crate) fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+/// The first few of `items` and how many follow, for a message.
+pub fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(6).map(|item| item.to_string()).collect();
+    let shown: Vec<_> = items.by_ref().take(12).map(|item| item.to_string()).collect();
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

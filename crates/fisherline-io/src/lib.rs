@@ -15,7 +15,7 @@ mod signature;
 mod table;
 
 pub use array::write_npy;
-pub use error::{Cause, Error, Result};
+pub use error::{Cause, Error, Result, listed};
 pub use images::{
     BoxedImage, Entry, ImageSet, LabelledBox, SetOptions, Video, apply_mask, decode_image,
     encode_png, image_rows, image_subfolder, read_boxes, read_image, write_png,
@@ -23,4 +23,6 @@ pub use images::{
 pub use kind::InputKind;
 pub use model::{FORMAT_VERSION, Model, ModelFile, ModelLock};
 pub use output::{write_file, write_with};
-pub use table::{DecimalMark, ModelColumns, Table, TableOptions, TableReader, Target};
+pub use table::{
+    ColumnPlaces, DecimalMark, ModelColumns, Table, TableOptions, TableReader, Target, find_class,
+};

@@ -13,7 +13,7 @@ use fisherline::boost::{self, BoostedLda};
 use fisherline::linalg::{Mat, MatRef, Real};
 use fisherline::preprocess::Frame;
 use fisherline::{Classes, ExactLda, Image, Label, Silent, Targets};
-use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptions};
+use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptions, find_class};
 
 pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
@@ -92,11 +92,14 @@ impl Classifier {
 
     /// `options`, set to match a table's columns to the model's.
     pub fn matched(&self, options: TableOptions) -> TableOptions {
-        let (names, target) = (self.file.columns.clone(), self.file.target.clone());
-        TableOptions {
-            model: self.columns().map(|count| ModelColumns { count, names, target }),
-            ..options
-        }
+        let model = self.columns().map(|count| ModelColumns {
+            count,
+            names: self.file.columns.clone(),
+            target: self.file.target.clone(),
+            places: self.file.places.clone(),
+            classes: self.classes().clone(),
+        });
+        TableOptions { model, ..options }
     }
 
     /// Points out two classes that may be one misspelt, unless both were `known` before.
@@ -173,8 +176,12 @@ impl Classifier {
         Ok(())
     }
 
-    /// A class typed as `7` joins numbered classes as a number, so that Python sees one type.
-    fn conformed(&self, label: &Label) -> Label {
+    /// The label as the model spells it. A new class typed as `7` joins numbered classes as a
+    /// number, so that Python sees one type.
+    pub fn conformed(&self, label: &Label) -> Label {
+        if let Some(class) = find_class(self.classes(), label) {
+            return class.clone();
+        }
         let name = label.to_string();
         let number = match self.classes().first() {
             Some(Label::Integer(_)) => name.parse().map(Label::Integer).ok(),

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Args;
 use fisherline::Label;
+use fisherline_io::{find_class, listed};
 
 use crate::classifier::Classifier;
 use crate::interrupt::Deferred;
-use crate::output::{Summary, listed};
+use crate::output::Summary;
 use crate::session::Session;
 
 /// Remove classes from a model
@@ -29,14 +30,16 @@ impl Forget {
         let (mut classifier, lock) = Classifier::load_to_change(&self.model, session)?;
         let name = self.model.display().to_string();
         let before = classifier.classes().clone();
-        for label in self.labels.iter().map(|label| Label::from(label.as_str())) {
-            ensure!(
-                before.find(&label).is_some(),
-                "{name}: there is no class `{label}`; the classes are {}",
-                listed(&before)
-            );
-            if classifier.classes().find(&label).is_some() {
-                classifier.forget(&label).with_context(|| name.clone())?;
+        for typed in &self.labels {
+            let typed = Label::from(typed.as_str());
+            let label = find_class(&before, &typed).with_context(|| {
+                format!(
+                    "{name}: there is no class `{typed}`; the classes are {}",
+                    listed(before.iter())
+                )
+            })?;
+            if classifier.classes().find(label).is_some() {
+                classifier.forget(label).with_context(|| name.clone())?;
             }
         }
         let _deferred = Deferred::begin();

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 
 use fisherline::Label;
+use fisherline_io::listed;
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::text::{inert, listed, printable};
+use super::text::{inert, printable};
 
 /// A value that knows how to show itself in each format.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,7 +11,7 @@ pub use cell::Cell;
 pub use picture_records::PictureRecords;
 pub use records::Records;
 pub use summary::Summary;
-pub use text::{counted, listed, printable};
+pub use text::{counted, printable};
 
 /// How results are written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use fisherline::Label;
-
 /// `text` with all that could steer a terminal, or reorder a line, spelt out as escapes.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |letter: char| {
@@ -35,16 +33,6 @@ pub fn counted(count: usize, noun: &str) -> String {
         _ => "s",
     };
     format!("{} {noun}{ending}", indicatif::HumanCount(count as u64))
-}
-
-/// The first few labels, and how many follow.
-pub fn listed(labels: &[Label]) -> String {
-    const SHOWN: usize = 12;
-    let first: Vec<_> = labels.iter().take(SHOWN).map(Label::to_string).collect();
-    match labels.len().saturating_sub(SHOWN) {
-        0 => first.join(", "),
-        more => format!("{} and {more} more", first.join(", ")),
-    }
 }
 
 #[cfg(test)]

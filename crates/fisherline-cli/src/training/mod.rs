@@ -9,7 +9,7 @@ mod recipe;
 use anyhow::{Context, Result};
 use fisherline::preprocess::shrink;
 use fisherline::{Image, Targets};
-use fisherline_io::TableReader;
+use fisherline_io::{ModelFile, TableReader};
 
 pub use choice::Form;
 pub use flags::ModelFlags;
@@ -116,11 +116,12 @@ pub fn train_on_table(
 ) -> Result<(Classifier, usize)> {
     let columns = reader.columns().map(<[String]>::to_vec);
     let target = reader.target().map(str::to_owned);
+    let places = reader.places().cloned();
     let whole = (!recipe.streams()).then(|| reader.read_all()).transpose()?;
     let mut chunks = whole.map(Ok).into_iter().chain(chunks(reader, session));
     let first = chunks.next().ok_or_else(|| session.nothing_usable())??;
     let mut classifier = recipe.fit_table(&first, session)?;
-    (classifier.file.columns, classifier.file.target) = (columns, target);
+    classifier.file = ModelFile { columns, target, places, ..classifier.file };
     let mut rows = first.len();
     drop(first);
     for table in chunks {

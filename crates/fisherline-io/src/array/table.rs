@@ -9,8 +9,9 @@ use super::Arrays;
 use super::element::label_of_number;
 use super::npy::Array;
 use crate::error::{quoted, refuse};
-use crate::table::{Head, Heading, chunk_values};
-use crate::{Cause, Table, TableOptions, Target, limits};
+use crate::table::places::{Surplus, surplus_advice};
+use crate::table::{Head, Outline, chunk_values};
+use crate::{Cause, ColumnPlaces, Table, TableOptions, Target, limits};
 
 /// Where a label, group or weight for each sample comes from.
 enum Extra {
@@ -30,7 +31,7 @@ pub(crate) struct ArrayTable {
 }
 
 impl ArrayTable {
-    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Heading), Cause> {
+    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Outline), Cause> {
         let mut arrays = Arrays::open(path)?;
         let samples = arrays.samples()?;
         let (count, columns, shape) =
@@ -54,7 +55,9 @@ impl ArrayTable {
                 false => Extra::Array(name.to_owned(), arrays.vector(name, count)?),
             })
         };
-        let targets = match &options.target {
+        let mut targets = match &options.target {
+            // Where they are is worked out below.
+            Target::Last if has_columns && options.model.is_some() => None,
             Target::Last if has_columns => Some(Extra::Column(columns - 1)),
             Target::Last => Some(extra("y")?),
             Target::Named(name) => Some(extra(name)?),
@@ -70,16 +73,35 @@ impl ArrayTable {
                 taken.push(*column);
             }
         }
+        let all: Vec<_> = (0..columns).collect();
         let mut features: Vec<_> = (0..columns).filter(|column| !taken.contains(column)).collect();
         let mut notices = Vec::new();
         if let Some(model) = &options.model {
-            if has_columns && targets.is_none() && features.len() == model.count + 1 {
-                // The array that the model was trained on, with its labels still in it.
-                let last = Extra::Column(features[model.count]);
-                if labels(&last, &samples, 0..count.min(Head::ROWS)).is_ok() {
-                    features.pop();
-                    notices.push("the last column is taken for labels and passed over".to_owned());
-                }
+            let needs_label = has_columns && options.target == Target::Last;
+            if features.len() > model.count {
+                let head = numbers(&samples, 0..count.min(Head::rows_of_width(columns)))?;
+                let cells = &|column| {
+                    head.iter().skip(column).step_by(columns).map(f64::to_string).collect()
+                };
+                let surplus = Surplus { model, columns: &all, free: &features, needs_label, cells };
+                let division = surplus.divide();
+                let Some(division) = division.filter(|found| has_columns || found.label.is_none())
+                else {
+                    refuse!(
+                        "the model takes {} features, and it is not plain which columns of the \
+                         array of shape {shape} they are; {}",
+                        model.count,
+                        surplus_advice(needs_label)
+                    );
+                };
+                targets = division.label.filter(|_| needs_label).map(Extra::Column).or(targets);
+                notices.extend(division.notice(&features, needs_label));
+                features = division.features;
+            } else if needs_label {
+                refuse!(
+                    "the model takes {} features and a label, but the array has shape {shape}",
+                    model.count
+                );
             }
             if features.len() != model.count {
                 let besides =
@@ -93,8 +115,11 @@ impl ArrayTable {
         } else if features.is_empty() {
             refuse!("the array has shape {shape}, which leaves no column to learn from");
         }
-        let heading = Heading { width: features.len(), names: None, target: None, notices };
-        Ok((Self { samples, features, targets, groups, weights, next_row: 0 }, heading))
+        let label = if let Some(Extra::Column(column)) = targets { Some(column) } else { None };
+        let places = (options.model.is_none() && features.len() < columns)
+            .then(|| ColumnPlaces::of(&all, &features, label));
+        let outline = Outline { width: features.len(), names: None, target: None, places, notices };
+        Ok((Self { samples, features, targets, groups, weights, next_row: 0 }, outline))
     }
 
     pub fn share_read(&self) -> f64 {

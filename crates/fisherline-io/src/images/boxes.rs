@@ -83,7 +83,7 @@ fn read(path: &Path) -> Result<Vec<BoxedImage>, Cause> {
     let mut source = Source::open(path, None)?;
     let head = source.head(Head::ROWS)?;
     let has_no_number = |row: &Row| Ok(!row.cells.iter().any(|cell| cells::is_numeric(cell)));
-    let layout = Layout::find(&head, &cells::is_numeric, &has_no_number)?;
+    let layout = Layout::find(&head, None, &cells::is_numeric, &has_no_number)?;
     let all = |names: [&[&str]; 4]| -> Option<Vec<usize>> {
         names.iter().map(|names| layout.column_called(names)).collect()
     };

@@ -75,8 +75,9 @@ pub(super) fn list(
     let mut source = Source::open(path, None)?;
     let head = source.head(Head::ROWS)?;
     let is_path = |cell: &str| names_picture(cell, path);
-    let layout =
-        Layout::find(&head, &is_path, &|row| Ok(!row.cells.iter().any(|cell| is_path(cell))))?;
+    let layout = Layout::find(&head, None, &is_path, &|row| {
+        Ok(!row.cells.iter().any(|cell| is_path(cell)))
+    })?;
 
     let mask = layout.column_called(MASK_NAMES);
     let mut paths = layout.value_columns.iter().copied().filter(|&column| Some(column) != mask);

@@ -12,13 +12,13 @@ use safetensors::tensor::{Metadata, TensorInfo};
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
-use crate::{Cause, Result, limits};
+use crate::{Cause, ColumnPlaces, Result, limits};
 
 #[cfg(target_endian = "big")]
 compile_error!("tensors are read and written in the machine's byte order, which must be little");
 
 /// The version of the format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The only metadata key, since several would be written in no fixed order.
 const KEY: &str = "fisherline";
@@ -34,6 +34,7 @@ pub(super) struct Contents {
     pub kind: String,
     pub columns: Option<Vec<String>>,
     pub target: Option<String>,
+    pub places: Option<ColumnPlaces>,
     pub frame: Option<Frame>,
     pub state: State,
 }
@@ -46,6 +47,8 @@ struct Description {
     kind: String,
     columns: Option<Vec<String>>,
     target: Option<String>,
+    /// Since format 2.
+    places: Option<ColumnPlaces>,
     frame: Option<Frame>,
     model: serde_json::Value,
 }
@@ -60,11 +63,25 @@ fn raw(values: &Values) -> (Dtype, &[u8]) {
 }
 
 pub(super) fn write(contents: Contents, output: &mut dyn Write) -> io::Result<()> {
-    let Contents { kind, columns, target, frame, state: State { description: model, tensors } } =
-        contents;
+    let Contents {
+        kind,
+        columns,
+        target,
+        places,
+        frame,
+        state: State { description: model, tensors },
+    } = contents;
     let checksum = BLANK_CHECKSUM.to_owned();
-    let description =
-        Description { format: FORMAT_VERSION, checksum, kind, columns, target, frame, model };
+    let description = Description {
+        format: FORMAT_VERSION,
+        checksum,
+        kind,
+        columns,
+        target,
+        places,
+        frame,
+        model,
+    };
 
     // The widest types come first, so that every tensor is aligned.
     let mut tensors: Vec<_> = tensors.iter().collect();
@@ -142,9 +159,16 @@ pub(super) fn read(mut input: impl Read, length: u64) -> Result<Contents, Cause>
     }
 
     let text = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
-    let Description { kind, columns, target, frame, model, .. } =
+    let Description { kind, columns, target, places, frame, model, .. } =
         serde_json::from_str(text.map_or("", String::as_str)).map_err(damaged)?;
-    Ok(Contents { kind, columns, target, frame, state: State { description: model, tensors } })
+    Ok(Contents {
+        kind,
+        columns,
+        target,
+        places,
+        frame,
+        state: State { description: model, tensors },
+    })
 }
 
 /// Reads the header, once its opening has shown a version that this release knows.

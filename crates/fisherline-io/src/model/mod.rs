@@ -15,7 +15,7 @@ pub use kinds::Model;
 pub use lock::ModelLock;
 
 use crate::error::At;
-use crate::{Cause, Result};
+use crate::{Cause, ColumnPlaces, Result};
 
 /// A model, with what is needed to apply it to files.
 #[derive(Clone)]
@@ -26,6 +26,8 @@ pub struct ModelFile {
     pub columns: Option<Vec<String>>,
     /// The name of that table's column of labels.
     pub target: Option<String>,
+    /// Where that table's labels and unused columns were, if it had no names.
+    pub places: Option<ColumnPlaces>,
     /// For an exact model that was trained on image files: what they were brought to.
     pub frame: Option<Frame>,
 }
@@ -33,7 +35,7 @@ pub struct ModelFile {
 impl ModelFile {
     /// A model without column names.
     pub fn new(model: impl Into<Model>) -> Self {
-        Self { model: model.into(), columns: None, target: None, frame: None }
+        Self { model: model.into(), columns: None, target: None, places: None, frame: None }
     }
 
     /// Reads a model, and refuses one that is cut short, altered or of a newer format.
@@ -79,14 +81,16 @@ impl ModelFile {
     }
 
     fn decode(input: impl Read, length: u64) -> Result<Self, Cause> {
-        let Contents { kind, columns, target, frame, state } = container::read(input, length)?;
-        Ok(Self { model: Model::from_state(&kind, state)?, columns, target, frame })
+        let Contents { kind, columns, target, places, frame, state } =
+            container::read(input, length)?;
+        Ok(Self { model: Model::from_state(&kind, state)?, columns, target, places, frame })
     }
 
     fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        let Self { model, columns, target, frame } = self;
+        let Self { model, columns, target, places, frame } = self;
         let (kind, state) = (model.kind().to_owned(), model.to_state());
-        let (columns, target, frame) = (columns.clone(), target.clone(), frame.clone());
-        container::write(Contents { kind, columns, target, frame, state }, output)
+        let (columns, target) = (columns.clone(), target.clone());
+        let (places, frame) = (places.clone(), frame.clone());
+        container::write(Contents { kind, columns, target, places, frame, state }, output)
     }
 }

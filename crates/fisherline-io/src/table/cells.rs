@@ -1,6 +1,6 @@
 //! What the text of one cell means: a number, a label or a name.
 
-use fisherline::Label;
+use fisherline::{Classes, Label};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Head, Layout};
@@ -113,6 +113,13 @@ pub(crate) fn is_missing(cell: &str) -> bool {
     MARKERS.contains(&cell)
 }
 
+/// Whether the cell may stand for an unknown number, although it could be a name or a label too.
+pub(crate) fn is_placeholder(cell: &str) -> bool {
+    const MARKERS: [&str; 10] =
+        ["null", "Null", "None", "none", "nil", "na", "missing", "-", "--", "."];
+    is_missing(cell) || MARKERS.contains(&cell) || cell.parse::<f64>().is_ok_and(|n| !n.is_finite())
+}
+
 fn missing(what: &str, cell: &str) -> String {
     let marker = if cell.is_empty() { String::new() } else { format!(" ({})", quoted(cell)) };
     format!("the {what} is missing{marker}; fill it in or remove the row")
@@ -150,7 +157,8 @@ fn plain_space(letter: char) -> char {
 /// The label in `cell`. `3` and `3.0` are the number 3, but `03` stays as it is written.
 pub(crate) fn label(cell: &str) -> Result<Label, String> {
     if is_missing(cell) {
-        return Err(missing("label", cell));
+        let advice = if cell.is_empty() { "" } else { "; if that is a class, rename it" };
+        return Err(missing("label", cell) + advice);
     }
     let integer = cell.parse::<i64>().ok().filter(|number| number.to_string() == cell);
     let with_fraction = || {
@@ -158,10 +166,19 @@ pub(crate) fn label(cell: &str) -> Result<Label, String> {
         let is_whole = cell.contains(['.', ',']) && number.fract() == 0.0 && number.abs() < 1e15;
         is_whole.then_some(number as i64)
     };
-    Ok(match (cell, integer.or_else(with_fraction)) {
+    Ok(match (truth(cell), integer.or_else(with_fraction)) {
+        (Some(truth), _) => Label::Bool(truth == 1.0),
         (_, Some(number)) => Label::Integer(number),
-        ("True" | "False", _) => Label::Bool(cell == "True"),
         _ => Label::Text(cell.nfc().map(plain_space).collect()),
+    })
+}
+
+/// The one of `classes` that `label` names. Programs spell truth values each in their own case, so
+/// `True` also names a class `TRUE` or `true`.
+pub fn find_class<'a>(classes: &'a Classes, label: &Label) -> Option<&'a Label> {
+    classes.find(label).map(|class| &classes[class]).or_else(|| {
+        let wanted = truth(&label.to_string())?;
+        classes.iter().find(|class| truth(&class.to_string()) == Some(wanted))
     })
 }
 

@@ -53,6 +53,13 @@ fn is_padding(byte: u8, separator: u8) -> bool {
     matches!(byte, b' ' | b'\r') || (byte == b'\t' && separator != b'\t')
 }
 
+/// Whether a line with this first cell is a comment, although it has more cells. `#5` and `# 5`
+/// may be a sample's name.
+pub(super) fn opens_remark(first_cell: &[u8]) -> bool {
+    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
+    first_cell.starts_with(b"# ") && first_cell.iter().any(is_letter)
+}
+
 /// The quote that closes the one at `open`.
 fn closing_quote(text: &[u8], open: usize) -> Option<usize> {
     let mut at = open + 1;
@@ -86,7 +93,9 @@ impl<'a> Cursor<'a> {
             let is_comment = match line {
                 [b'#', b' ', ..] if self.separator == b' ' => true,
                 // Markdown's fence, pasted along with a table.
-                [b'#', ..] | [b'`', b'`', b'`', ..] => !line.contains(&self.separator),
+                [b'#', ..] | [b'`', b'`', b'`', ..] => {
+                    memchr(self.separator, line).is_none_or(|end| opens_remark(&line[..end]))
+                }
                 _ => false,
             };
             if !is_empty && (keep_comments || !is_comment) {

@@ -10,6 +10,8 @@ use crate::error::{listed, quoted, refuse};
 
 /// What a column of labels is usually called, the plainest first.
 pub(crate) const LABEL_NAMES: &[&str] = &["label", "labels", "class", "target", "category"];
+/// Those that put the last column in doubt. A `category` is as often a feature.
+pub(super) const SURE_LABEL_NAMES: &[&str] = &["label", "labels", "class", "target"];
 
 pub(crate) struct Layout {
     /// The header, with a name for every column up to the last filled one.
@@ -76,20 +78,41 @@ impl<'a> Pattern<'a> {
         })
     }
 
+    /// The row's filled cells in the columns of values.
+    fn value_cells<'r>(&self, row: &'r Row) -> impl Iterator<Item = &'r str> {
+        self.value_columns.iter().map(|&column| row.cell(column)).filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether the row is a sample with gaps, which must not pass for a title or a header.
+    fn is_gapped(&self, row: &Row, below: &[Row]) -> bool {
+        let has_content = self.value_cells(row).next().is_some() && filled_cells(row) > 1;
+        !self.value_columns.is_empty()
+            && self
+                .value_cells(row)
+                .all(|cell| (self.is_value)(cell) || cells::is_placeholder(cell))
+            && (has_content || self.recurs(row, below))
+    }
+
     /// Whether the row holds no values but, say, `cm` and `kg` in their place.
-    fn is_units(&self, row: &Row) -> bool {
-        let is_unit = |cell: &str| !cells::is_missing(cell) && !cell.starts_with(char::is_numeric);
+    fn is_units(&self, row: &Row, below: &[Row]) -> bool {
+        let is_unit =
+            |cell: &str| !cells::is_placeholder(cell) && !cell.starts_with(char::is_numeric);
         self.value_columns.len() > 1
             && self.values(row) == 0
-            && self.value_columns.iter().any(|&column| is_unit(row.cell(column)))
+            && self.value_cells(row).any(is_unit)
+            && !self.value_cells(row).any(cells::is_missing)
+            && !row.is_comment()
+            && !self.recurs(row, below)
     }
 }
 
 impl Layout {
     /// `is_value` knows the cells of samples, such as numbers or paths. `is_header` decides on a
-    /// first row that looks like a sample, since names can be numbers too.
+    /// first row that looks like a sample, since names can be numbers too. `has_header` is the
+    /// user's word, which overrules all guessing.
     pub fn find(
         head: &Head,
+        has_header: Option<bool>,
         is_value: &dyn Fn(&str) -> bool,
         is_header: &dyn Fn(&Row) -> Result<bool, Cause>,
     ) -> Result<Self, Cause> {
@@ -112,16 +135,22 @@ impl Layout {
             let is_candidate = pattern.is_broad(&names)
                 && !is_remark
                 && !is_sample(row)
+                && !pattern.is_gapped(row, &rows[index + 1..])
                 && (first.is_none() || !pattern.recurs(row, &rows[index + 1..]));
             let distinct = pattern.usual_cells(&names).collect::<HashSet<_>>().len();
             let adjoins = first.is_some_and(|first| rows[first].line - row.line == first - index);
             is_candidate.then_some((distinct, adjoins, std::cmp::Reverse(index)))
         });
-        let is_data = |row: &Row| pattern.is_broad(row) && !row.cell(0).starts_with("# ");
-        let header = match (candidates.max(), first) {
-            (Some((.., std::cmp::Reverse(index))), _) => Some(index),
-            (None, Some(first))
-                if !above.iter().any(is_data)
+        let first_data = rows.iter().enumerate().position(|(index, row)| {
+            !row.cell(0).starts_with("# ")
+                && (pattern.is_broad(row) || pattern.is_gapped(row, &rows[index + 1..]))
+        });
+        let header = match (has_header, candidates.max(), first) {
+            (Some(false), ..) => None,
+            (_, Some((.., std::cmp::Reverse(index))), _) => Some(index),
+            (Some(true), None, _) => first_data.or(Some(0)),
+            (None, None, Some(first))
+                if first_data.is_none_or(|data| data >= first)
                     && !pattern.recurs(&rows[first], &rows[first + 1..]) =>
             {
                 is_header(&rows[first])?.then_some(first)
@@ -130,14 +159,17 @@ impl Layout {
         };
 
         let mut notices = Vec::new();
-        let top = header.or_else(|| rows.iter().position(is_data)).unwrap_or(0);
+        let top = header.or(first_data).unwrap_or(0);
         let is_title =
             |row: &&Row| !row.cell(0).starts_with('#') && !row.cell(0).starts_with("sep=");
         if rows[..top].iter().any(|row| is_title(&row)) {
             notices.push(format!("passed over the text above line {}", rows[top].line));
         }
         let mut start = top + usize::from(header.is_some());
-        if header.is_some() && first == Some(start + 1) && pattern.is_units(&rows[start]) {
+        if header.is_some()
+            && first == Some(start + 1)
+            && pattern.is_units(&rows[start], &rows[start + 1..])
+        {
             notices
                 .push(format!("passed over line {}, a second row of headings", rows[start].line));
             start += 1;

@@ -13,19 +13,22 @@ mod header;
 mod layout;
 mod options;
 mod parse;
+pub(crate) mod places;
 mod roles;
 mod scan;
 mod source;
 mod text;
+mod totals;
 mod workbook;
 
 use std::path::{Path, PathBuf};
 
-pub use cells::DecimalMark;
+pub use cells::{DecimalMark, find_class};
 use fisherline::Targets;
 use fisherline::linalg::MatRef;
 pub(crate) use layout::{LABEL_NAMES, Layout};
 pub use options::{ModelColumns, TableOptions, Target};
+pub use places::ColumnPlaces;
 pub(crate) use source::{Head, Row, Source};
 use text::TextTable;
 
@@ -88,10 +91,11 @@ pub(crate) fn chunk_values(width: usize) -> usize {
 }
 
 /// What is known of a table before its samples are read.
-pub(crate) struct Heading {
+pub(crate) struct Outline {
     pub width: usize,
     pub names: Option<Vec<String>>,
     pub target: Option<String>,
+    pub places: Option<ColumnPlaces>,
     pub notices: Vec<String>,
 }
 
@@ -106,7 +110,7 @@ enum Samples {
 /// Text and uncompressed arrays are streamed in constant memory. The first error is the last item.
 pub struct TableReader {
     path: PathBuf,
-    heading: Heading,
+    outline: Outline,
     samples: Samples,
     has_yielded: bool,
 }
@@ -117,38 +121,44 @@ impl TableReader {
         let path = path.as_ref();
         let open = || -> Result<_, Cause> {
             Ok(if array::is_array_file(path)? {
-                let (table, heading) = ArrayTable::open(path, options)?;
-                (Samples::Array(table.into()), heading)
+                let (table, outline) = ArrayTable::open(path, options)?;
+                (Samples::Array(table.into()), outline)
             } else {
-                let (table, heading) = TextTable::open(path, options)?;
-                (Samples::Text(table.into()), heading)
+                let (table, outline) = TextTable::open(path, options)?;
+                (Samples::Text(table.into()), outline)
             })
         };
-        let (samples, mut heading) = open().at(path)?;
-        for notice in &mut heading.notices {
+        let (samples, mut outline) = open().at(path)?;
+        for notice in &mut outline.notices {
             *notice = format!("{}: {notice}", path.display());
         }
-        Ok(Self { path: path.to_owned(), heading, samples, has_yielded: false })
+        Ok(Self { path: path.to_owned(), outline, samples, has_yielded: false })
     }
 
     /// The number of features.
     pub fn width(&self) -> usize {
-        self.heading.width
+        self.outline.width
     }
 
     /// The names of the features, if the table has a header.
     pub fn columns(&self) -> Option<&[String]> {
-        self.heading.names.as_deref()
+        self.outline.names.as_deref()
     }
 
     /// The name of the column of labels, if there is one with a name.
     pub fn target(&self) -> Option<&str> {
-        self.heading.target.as_deref()
+        self.outline.target.as_deref()
+    }
+
+    /// Where the labels and the columns left out are, if the table has no header and is read
+    /// without a model.
+    pub fn places(&self) -> Option<&ColumnPlaces> {
+        self.outline.places.as_ref()
     }
 
     /// What the user should know about how the table is read. Each names the file.
     pub fn notices(&self) -> &[String] {
-        &self.heading.notices
+        &self.outline.notices
     }
 
     /// How much of the table has been yielded, from 0 to 1. It stays 0 until a pipe ends.

@@ -1,6 +1,8 @@
 //! What the caller says about a table.
 
-use super::DecimalMark;
+use fisherline::Classes;
+
+use super::{ColumnPlaces, DecimalMark, cells};
 
 /// How to read a table. Columns are given by name, or by number from 1. In an `.npz` archive the
 /// target, group and weight name arrays.
@@ -48,4 +50,14 @@ pub struct ModelColumns {
     pub names: Option<Vec<String>>,
     /// The name of the column of labels.
     pub target: Option<String>,
+    /// Where the other columns were, if the model's table had no header.
+    pub places: Option<ColumnPlaces>,
+    /// The model's classes, by which a column of labels is known.
+    pub classes: Classes,
+}
+
+impl ModelColumns {
+    pub(crate) fn has_class(&self, cell: &str) -> bool {
+        cells::label(cell).is_ok_and(|label| cells::find_class(&self.classes, &label).is_some())
+    }
 }

@@ -7,10 +7,9 @@ use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memmem, memrchr};
 
 use super::blocks::{Block, Blocks, count_lines};
-use super::cursor::{Cursor, OpenQuote};
+use super::cursor::{Cursor, OpenQuote, opens_remark};
 use super::{Layout, workbook};
 use crate::error::refuse;
 use crate::signature::{Signature, read_start};
@@ -29,6 +28,11 @@ impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
+
+    pub(super) fn is_comment(&self) -> bool {
+        (self.cells.len() == 1 && self.cell(0).starts_with(['#', '`']))
+            || opens_remark(self.cell(0).as_bytes())
+    }
 }
 
 /// The top of a table, from which its layout is worked out.
@@ -44,10 +48,14 @@ impl Head {
     const CELLS: usize = 50_000;
     const FEWEST_ROWS: usize = 10;
 
+    /// How many rows of this many cells are enough.
+    pub fn rows_of_width(width: usize) -> usize {
+        (Self::CELLS / width.max(1)).clamp(Self::FEWEST_ROWS, Self::ROWS)
+    }
+
     /// The rows that `layout` takes for samples.
     pub fn samples(&self, layout: &Layout) -> impl Iterator<Item = &Row> + Clone {
-        let is_comment = |row: &Row| row.cells.len() == 1 && row.cell(0).starts_with(['#', '`']);
-        self.rows.iter().filter(move |row| row.line >= layout.first_line && !is_comment(row))
+        self.rows.iter().filter(move |row| row.line >= layout.first_line && !row.is_comment())
     }
 }
 
@@ -122,34 +130,13 @@ impl Source {
     /// The next block, without whatever stands above `first_line`.
     pub(super) fn block(&mut self, first_line: usize) -> Result<Option<Block>, Cause> {
         let Some(mut block) = self.ahead.pop_front() else {
-            return self.blocks.next()?.map(|block| self.without_totals(block)).transpose();
+            return self.blocks.next();
         };
         let above = first_line.saturating_sub(block.line);
         let lines = block.text.split_inclusive(|&byte| byte == b'\n');
         block.text.drain(..lines.take(above).map(<[u8]>::len).sum::<usize>());
         block.line += above;
-        self.without_totals(block).map(Some)
-    }
-
-    /// A spreadsheet's closing row of sums would otherwise be learnt as a sample.
-    fn without_totals(&self, block: Block) -> Result<Block, Cause> {
-        const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
-        let end = block.text.iter().rposition(u8::is_ascii_alphanumeric).filter(|_| block.is_last);
-        let Some(feed) = end.and_then(|end| memrchr(b'\n', &block.text[..end])) else {
-            return Ok(block);
-        };
-        let (earlier, last) = block.text.split_at(feed + 1);
-        let cells = last.split(|&byte| byte == self.blocks.separator || b"\"\n".contains(&byte));
-        for cell in cells.map(<[u8]>::trim_ascii) {
-            // A class of that name would have turned up before.
-            if let Some(word) = WORDS.iter().find(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
-                && memmem::find(earlier, cell).is_none()
-            {
-                let line = block.line_at(earlier.len());
-                refuse!("line {line} is a row of totals (`{word}`), not a sample; remove it");
-            }
-        }
-        Ok(block)
+        Ok(Some(block))
     }
 
     /// Hands each row below the header to `take`.

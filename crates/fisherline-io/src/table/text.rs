@@ -9,39 +9,49 @@ use super::blocks::Block;
 use super::header::is_header;
 use super::parse::{Parser, run_lengths};
 use super::roles::{Role, Roles};
-use super::{DecimalMark, Head, Heading, Layout, Source, Table, TableOptions, cells, chunk_values};
+use super::totals::Totals;
+use super::{DecimalMark, Head, Layout, Outline, Source, Table, TableOptions, cells, chunk_values};
 use crate::Cause;
 
 pub(super) struct TextTable {
     source: Source,
     parser: Parser,
+    totals: Totals,
     /// What came after the last chunk was full.
     waiting: Option<Result<Block, Cause>>,
     bytes_read: usize,
 }
 
 impl TextTable {
-    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Heading), Cause> {
+    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Outline), Cause> {
         let mut source = Source::open(path, options.sheet.as_deref())?;
         let head = source.head(Head::ROWS)?;
-        let mut layout =
-            Layout::find(&head, &cells::is_numeric, &|row| is_header(row, &head, options))?;
-        let Roles { of_column, mut features, names, target, notices } =
+        let mut layout = Layout::find(&head, options.header, &cells::is_numeric, &|row| {
+            is_header(row, &head, options)
+        })?;
+        let Roles { of_column, mut features, names, target, places, notices } =
             Roles::assign(&head, &layout, options)?;
         let width = features.len();
         features.extend(of_column.iter().position(|&role| role == Role::Weight));
         let mark = options.decimal.or_else(|| DecimalMark::of(&head, &layout, &features));
 
         let mut all_notices = std::mem::take(&mut layout.notices);
-        if layout.names.is_none() && options.model.is_none() && options.header.is_none() {
-            all_notices.push(format!("there is no header: line {} is a sample", layout.first_line));
+        if options.model.is_none() && options.header.is_none() {
+            let line = layout.first_line;
+            all_notices.extend(match &names {
+                None => Some(format!("there is no header: line {line} is a sample")),
+                Some(names) => names.iter().all(|name| cells::is_numeric(name)).then(|| {
+                    format!("the numbers above line {line} are taken for a header (see --header)")
+                }),
+            });
         }
         all_notices.extend(notices.into_iter().chain(source.notices()));
         let (separator, is_ragged) = (head.separator, source.is_ragged);
+        let totals = Totals::new(&head, &layout, options.model.as_ref());
         let runs = run_lengths(&of_column);
         let parser = Parser { layout, roles: of_column, runs, width, separator, mark, is_ragged };
-        let table = Self { source, parser, waiting: None, bytes_read: 0 };
-        Ok((table, Heading { width, names, target, notices: all_notices }))
+        let table = Self { source, parser, totals, waiting: None, bytes_read: 0 };
+        Ok((table, Outline { width, names, target, places, notices: all_notices }))
     }
 
     pub fn share_read(&self) -> f64 {
@@ -52,8 +62,11 @@ impl TextTable {
     }
 
     pub fn next(&mut self) -> Result<Option<Table>, Cause> {
-        let Self { source, parser, waiting, bytes_read } = self;
-        let mut read = || source.block(parser.layout.first_line).transpose();
+        let Self { source, parser, totals, waiting, bytes_read } = self;
+        let mut read = || {
+            let block = source.block(parser.layout.first_line).transpose()?;
+            Some(block.and_then(|block| totals.check(block)))
+        };
         let Some(first) = waiting.take().or_else(&mut read).transpose()? else { return Ok(None) };
         let (needed, is_only) = (parser.room_for(&first), first.is_last);
         if !is_only {

@@ -11,7 +11,9 @@ fn table(header: &str, row: impl Fn(usize) -> String) -> String {
 
 fn for_model(named: bool, target: Target) -> TableOptions {
     let names = named.then(|| vec!["sepal length".to_owned(), "width".to_owned()]);
-    let model = ModelColumns { count: 2, names, target: named.then(|| "kind".to_owned()) };
+    let (target_name, classes) =
+        (named.then(|| "kind".to_owned()), vec![0.into(), 1.into()].into());
+    let model = ModelColumns { count: 2, names, target: target_name, places: None, classes };
     TableOptions { model: Some(model), target, ..TableOptions::default() }
 }
 

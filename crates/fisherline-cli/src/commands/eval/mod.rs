@@ -9,14 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use fisherline::Image;
-use fisherline_io::{Model, ModelFile};
+use fisherline_io::{Model, ModelFile, listed};
 use serde::Serialize;
 
 use super::info::{ReportFlag, facts};
 use crate::classifier::{Classifier, RejectionFlag};
 use crate::evaluation::tally::Tally;
 use crate::input::{InputFlags, LabelFlags};
-use crate::output::listed;
 use crate::report::{self, Report, Results};
 use crate::session::Session;
 use crate::training::{ModelFlags, parse_share};

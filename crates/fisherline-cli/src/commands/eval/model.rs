@@ -41,7 +41,7 @@ impl Eval {
         self.report.check(self.named_files().chain(pictures.files()))?;
         classifier.answer_pictures(&pictures, &finder, wanted, session, |batch| {
             for (index, origin, answers) in successes(batch) {
-                let truth = tally.number_of(origin.label());
+                let truth = tally.number_of(&classifier.conformed(origin.label()));
                 tally.add(index, truth, &answers.get(0));
             }
             Ok(())
@@ -71,8 +71,11 @@ impl Eval {
         for table in chunks(open_table(data, &options, session)?, session) {
             let table = table?;
             let targets = table.targets.as_ref().context("the table has no labels")?;
-            let numbers: Vec<_> =
-                targets.classes.iter().map(|label| tally.number_of(label)).collect();
+            let numbers: Vec<_> = targets
+                .classes
+                .iter()
+                .map(|label| tally.number_of(&classifier.conformed(label)))
+                .collect();
             let mut truths = targets.codes.iter().map(|&code| numbers[code as usize]);
             for answers in classifier.answer_in_parts(table.rows(), wanted) {
                 let answers = answers.with_context(|| data.display().to_string())?;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Columns, Role};
 use crate::Cause;
 use crate::error::{listed, quoted, refuse};
+use crate::table::places::{Surplus, surplus_advice};
 use crate::table::{LABEL_NAMES, ModelColumns, Target, cells};
 
 impl Columns<'_> {
@@ -73,25 +74,24 @@ impl Columns<'_> {
         if self.layout.names.is_some() && self.free.len() > model.count + usize::from(wants_label) {
             self.drop_identifiers()?;
         }
-        if self.free.len() == model.count + 1 && !matches!(self.options.target, Target::Named(_)) {
-            let words = self.free.iter().copied().find(|&column| self.word_in(column).is_some());
-            let called =
-                self.layout.column_called(LABEL_NAMES).filter(|column| self.free.contains(column));
-            let last = self.free[model.count];
-            let is_whole =
-                self.cells(last).all(cells::is_whole) && !self.is_identifier(self.free[0]);
-            if let Some(column) = called.or(words).or(is_whole.then_some(last)) {
-                self.give(column, if wants_label { Role::Label } else { Role::Unused })?;
-            }
+        let label_role = if wants_label { Role::Label } else { Role::Unused };
+        let called = self.layout.column_called(LABEL_NAMES);
+        if let Some(column) = called.filter(|column| self.free.contains(column))
+            && self.free.len() > model.count
+            && !self.roles.contains(&Role::Label)
+        {
+            self.give(column, label_role)?;
         }
-        let has_label = self.roles.contains(&Role::Label);
-        if self.free.len() != model.count || (wants_label && !has_label) {
+        if self.free.len() > model.count {
+            self.shed_surplus(model, label_role)?;
+        }
+        let lacks_label = wants_label && !self.roles.contains(&Role::Label);
+        if self.free.len() != model.count || lacks_label {
             refuse!(
-                "the model takes {} features{}, but the table has {} columns{}",
+                "the model takes {} features{}, but the table has {} columns",
                 model.count,
-                if wants_label { " and then a label" } else { "" },
-                self.free.len(),
-                if self.free.len() > model.count { "; see --ignore and --target" } else { "" }
+                if lacks_label { " and a label" } else { "" },
+                self.free.len()
             );
         }
         self.refuse_words()?;
@@ -100,5 +100,27 @@ impl Columns<'_> {
                 .push("there is no header, so columns are taken in the model's order".into());
         }
         Ok(std::mem::take(&mut self.free))
+    }
+
+    /// Leaves only the model's features free.
+    fn shed_surplus(&mut self, model: &ModelColumns, label_role: Role) -> Result<(), Cause> {
+        let needs_label = label_role == Role::Label && !self.roles.contains(&Role::Label);
+        let cells = &|column| self.cells(column).map(str::to_owned).collect();
+        let surplus =
+            Surplus { model, columns: &self.layout.filled, free: &self.free, needs_label, cells };
+        let Some(division) = surplus.divide() else {
+            let (count, advice) = (model.count, surplus_advice(needs_label));
+            refuse!(
+                "the model takes {count} features, and it is not plain which of the table's {} \
+                 columns they are; {advice}",
+                self.free.len()
+            );
+        };
+        self.notices.extend(division.notice(&self.free, needs_label));
+        if let Some(column) = division.label.filter(|_| needs_label) {
+            self.give(column, Role::Label)?;
+        }
+        self.free = division.features;
+        Ok(())
     }
 }

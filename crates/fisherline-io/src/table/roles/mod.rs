@@ -6,12 +6,15 @@ mod matching;
 use std::collections::HashSet;
 
 use self::identifiers::{holds_identifiers, is_identifier_name};
-use super::{Head, LABEL_NAMES, Layout, ModelColumns, Row, TableOptions, Target, cells};
+use super::layout::SURE_LABEL_NAMES;
+use super::{
+    ColumnPlaces, Head, LABEL_NAMES, Layout, ModelColumns, Row, TableOptions, Target, cells,
+};
 use crate::Cause;
 use crate::error::{quoted, refuse};
 
 /// A column is judged to hold identifiers or measurements only from so many rows.
-const TELLING_ROWS: usize = 12;
+pub(super) const TELLING_ROWS: usize = 12;
 
 /// What is done with the cells of a column.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +36,7 @@ pub(super) struct Roles {
     pub features: Vec<usize>,
     pub names: Option<Vec<String>>,
     pub target: Option<String>,
+    pub places: Option<ColumnPlaces>,
     pub notices: Vec<String>,
 }
 
@@ -70,9 +74,18 @@ impl Roles {
             roles[column] = Role::Feature(place);
         }
         let name = |column| layout.names.is_some().then(|| layout.name(column));
-        let target = roles.iter().position(|&role| role == Role::Label).and_then(name);
+        let label = roles.iter().position(|&role| role == Role::Label);
+        let places = (layout.names.is_none() && options.model.is_none())
+            .then(|| ColumnPlaces::of(&layout.filled, &features, label));
         let names = features.iter().map(|&column| name(column)).collect();
-        Ok(Self { of_column: roles, features, names, target, notices })
+        Ok(Self {
+            of_column: roles,
+            features,
+            names,
+            target: label.and_then(name),
+            places,
+            notices,
+        })
     }
 }
 
@@ -177,7 +190,7 @@ impl Columns<'_> {
         if LABEL_NAMES.contains(&cells::simplified(self.layout.heading(last)).as_str()) {
             return self.give(last, Role::Label);
         }
-        let called = self.layout.column_called(&LABEL_NAMES[..4]);
+        let called = self.layout.column_called(SURE_LABEL_NAMES);
         let called = called.filter(|column| self.free.contains(column));
         let is_words = |&column: &usize| self.word_in(column).is_some() && !self.is_varied(column);
         let words: Vec<_> = self.free.iter().copied().filter(is_words).collect();
