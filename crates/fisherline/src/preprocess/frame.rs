@@ -106,6 +106,11 @@ impl Frame {
         Ok(planes(image, self.levels.white(image)?, self.shape.channels))
     }
 
+    /// The value of `image` that this frame takes for white.
+    pub fn white(&self, image: &Image) -> Result<f32> {
+        self.levels.white(image)
+    }
+
     /// Fails if [`prepare`](Self::prepare) would, without its work.
     pub fn check(&self, image: &Image) -> Result<()> {
         self.check_shape(image.shape())?;

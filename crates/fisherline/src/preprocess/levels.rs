@@ -103,6 +103,24 @@ impl Extent {
     }
 }
 
+impl Image<'_> {
+    /// The value that is white on the smallest usual scale that holds this image. A model's
+    /// [`Frame::white`](super::Frame::white) can also tell a dark image from a smaller scale.
+    pub fn white(&self) -> f32 {
+        Extent::of(self).map_or(1.0, |extent| extent.plain_white(self.samples()))
+    }
+
+    /// The samples in 8 bits, with `white` at 255.
+    pub fn to_8_bits(&self, white: f32) -> Vec<u8> {
+        let narrow = |value: f32| (value / white * 255.0 + 0.5) as u8;
+        match self.samples() {
+            Samples::U8(values) => values.to_vec(),
+            Samples::U16(values) => values.iter().map(|&value| narrow(value.into())).collect(),
+            Samples::F32(values) => values.iter().copied().map(narrow).collect(),
+        }
+    }
+}
+
 impl Levels {
     /// Learns the scale of the training images. `short_rows` are numbers, never light.
     pub(super) fn of(images: &[Image], short_rows: bool) -> Result<Self> {
