@@ -1,15 +1,14 @@
 //! Where commands may write. Each check runs before the work starts.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use fisherline_io::{InputKind, ModelLock, write_file};
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use fisherline_io::{InputKind, ModelFile, ModelLock};
 
-use crate::input::{Origin, Pictures, as_file};
-use crate::output::Cell;
+use crate::input::as_file;
+use crate::interrupt::Deferred;
+use crate::output::Summary;
 use crate::session::Session;
 
 /// Checks that `path` can be written and is none of `inputs`.
@@ -27,19 +26,46 @@ fn check_file(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -
     Ok(())
 }
 
-/// Checks the place for a new model. Only with `force` may something be there.
-pub fn check_model(
-    path: &Path,
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+/// Where a new model goes.
+#[derive(Args)]
+pub struct NewModel {
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    /// Replace MODEL if it exists
+    #[arg(long)]
     force: bool,
-) -> Result<()> {
-    check_file(path, inputs)?;
-    ensure!(
-        force || !path.exists(),
-        "{}: it already exists; add --force to replace it",
-        path.display()
-    );
-    Ok(())
+}
+
+impl NewModel {
+    pub fn check(
+        &self,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        session: &Session,
+    ) -> Result<()> {
+        check_file(&self.output, inputs)?;
+        ensure!(
+            self.force || !self.output.exists(),
+            "{}: it already exists; add --force to replace it",
+            self.output.display()
+        );
+        // Taking the lock shows that the folder can be written to.
+        lock_model(&self.output, session).map(drop)
+    }
+
+    /// Saves the model, and starts its summary.
+    pub fn save(&self, file: &ModelFile) -> Result<Summary<'static>> {
+        // A save is brief, and Ctrl-C in the midst of it would leave a draft behind.
+        let _deferred = Deferred::begin();
+        if self.force {
+            file.save(&self.output)?
+        } else {
+            file.create(&self.output)?
+        }
+        let mut summary = Summary::default();
+        summary.add("model", self.output.display().to_string()).add("kind", file.model.kind());
+        Ok(summary)
+    }
 }
 
 /// Waits, and says so, for any other command that is changing the model at `path`.
@@ -77,69 +103,4 @@ pub fn check_report(path: &Path, inputs: impl IntoIterator<Item = impl AsRef<Pat
         path.display()
     );
     Ok(())
-}
-
-/// A folder that gets pictures made from the inputs, under the inputs' names.
-pub struct Gallery<'a> {
-    folder: &'a Path,
-    pictures: &'a Pictures,
-    /// In lower case, as some file systems do not tell cases apart.
-    taken: HashSet<String>,
-    inputs: OnceCell<HashSet<PathBuf>>,
-}
-
-impl<'a> Gallery<'a> {
-    pub fn new(folder: &'a Path, pictures: &'a Pictures) -> Result<Self> {
-        let is_free = folder.is_dir() || !folder.exists();
-        ensure!(is_free, "{}: this is a file; name a folder", folder.display());
-        Ok(Self { folder, pictures, taken: HashSet::new(), inputs: OnceCell::new() })
-    }
-
-    /// Writes files that belong together, each an ending such as `mask.png` and its content, and
-    /// returns their paths. They replace those of an earlier run, but never an input or each other.
-    pub fn write<const N: usize>(
-        &mut self,
-        origin: &Origin,
-        files: [(&str, &[u8]); N],
-    ) -> Result<[String; N]> {
-        let mut stem = self.folder.join(&origin.stem);
-        stem.extend(origin.frame.map(|frame| format!("{frame:06}")));
-        let parent = stem.with_file_name("");
-        fs::create_dir_all(&parent).with_context(|| parent.display().to_string())?;
-        let mut attempt = 0;
-        let paths = loop {
-            attempt += 1;
-            let mut name = stem.clone().into_os_string();
-            if attempt > 1 {
-                name.push(format!("-{attempt}"));
-            }
-            let paths = files.map(|(ending, _)| Path::new(&name).with_added_extension(ending));
-            let is_new = self.taken.insert(name.to_string_lossy().to_lowercase());
-            if is_new && !paths.iter().any(|path| self.may_be_input(path)) {
-                break paths;
-            }
-        };
-        for (path, (_, content)) in paths.iter().zip(files) {
-            write_file(path, content)?;
-        }
-        Ok(paths.map(|path| path.display().to_string()))
-    }
-
-    /// Writes the PNG file of an image with boxes, if `--draw` asked for it. Returns its field.
-    pub fn write_drawing(
-        gallery: &mut Option<Self>,
-        origin: &Origin,
-        drawing: Option<Vec<u8>>,
-    ) -> Result<Option<Cell<'static>>> {
-        let Some((gallery, png)) = gallery.as_mut().zip(drawing) else { return Ok(None) };
-        let [path] = gallery.write(origin, [("boxes.png", &png)])?;
-        Ok(Some(path.into()))
-    }
-
-    fn may_be_input(&self, path: &Path) -> bool {
-        let Ok(existing) = path.canonicalize() else { return false };
-        let inputs = || self.pictures.files().filter_map(|file| file.canonicalize().ok()).collect();
-        // Any file may yet be named on standard input.
-        self.pictures.reads_lines() || self.inputs.get_or_init(inputs).contains(&existing)
-    }
 }

@@ -1,7 +1,7 @@
 //! Drawing boxes and words on pictures.
 
 use fisherline::detect::Detection;
-use fisherline::{Image, Samples, Shape};
+use fisherline::{Image, Shape};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 /// Red, green and blue, from 0 to 255.
@@ -45,17 +45,7 @@ impl Canvas {
 
     pub fn from_image(image: &Image) -> Self {
         let Shape { width, height, channels } = image.shape();
-        let levels: Vec<u8> = match image.samples() {
-            Samples::U8(values) => values.to_vec(),
-            Samples::U16(values) => {
-                // Sensors of 10 to 14 bits would be almost black on the full scale.
-                let bits = values.iter().max().map_or(0, |most| 16 - most.leading_zeros());
-                values.iter().map(|value| (value >> bits.saturating_sub(8)) as u8).collect()
-            }
-            Samples::F32(values) => {
-                values.iter().map(|value| (255.0 * value + 0.5) as u8).collect()
-            }
-        };
+        let levels = image.to_8_bits(image.white());
         let colour = |pixel: &[u8]| [0, 1, 2].map(|channel| pixel[channel % channels]);
         Self { width, height, pixels: levels.chunks(channels).map(colour).collect() }
     }

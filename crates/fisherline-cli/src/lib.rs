@@ -6,6 +6,7 @@ mod demo;
 mod destination;
 mod draw;
 mod evaluation;
+mod gallery;
 mod input;
 mod interrupt;
 mod output;

@@ -3,8 +3,8 @@
 mod answers;
 mod convert;
 mod inputs;
+mod lookalikes;
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::slice;
 
@@ -17,6 +17,7 @@ use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptio
 
 pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
+pub use lookalikes::note_lookalikes;
 
 use crate::destination::lock_model;
 use crate::session::Session;
@@ -100,27 +101,6 @@ impl Classifier {
             classes: self.classes().clone(),
         });
         TableOptions { model, ..options }
-    }
-
-    /// Points out two classes that may be one misspelt, unless both were `known` before.
-    pub fn note_lookalikes(&self, known: &[Label], session: &Session) {
-        let is_filler = |letter: &char| letter.is_whitespace() || "_.".contains(*letter);
-        let mut seen = HashMap::new();
-        for label in self.classes().iter().filter(|label| matches!(label, Label::Text(_))) {
-            let plain: String = label
-                .to_string()
-                .to_lowercase()
-                .chars()
-                .filter(|letter| !is_filler(letter))
-                .collect();
-            if let Some(other) = seen.insert(plain, label)
-                && !(known.contains(other) && known.contains(label))
-            {
-                return session.notice(format_args!(
-                    "`{other}` and `{label}` are two classes, though they are spelt almost alike"
-                ));
-            }
-        }
     }
 
     pub fn answer_images(&self, images: &[Image], wanted: Wanted) -> Result<Answers> {

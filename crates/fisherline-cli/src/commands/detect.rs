@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use fisherline::detect::Detection;
 use fisherline_io::encode_png;
 
-use crate::destination::Gallery;
 use crate::draw::{Area, Canvas, GREEN};
-use crate::input::{Finder, Labelling, PictureFlags, Pictures, ScanFlags};
-use crate::output::{Cell, PictureRecords};
+use crate::gallery::Gallery;
+use crate::input::{FileFlags, Finder, Labelling, PictureFlags, Pictures, ScanFlags};
+use crate::output::{BOX_FIELDS, PictureRecords, box_cells};
 use crate::session::Session;
 
 /// Find objects in photographs and videos
@@ -32,22 +31,15 @@ pub struct Detect {
     scan: ScanFlags,
     #[command(flatten)]
     pictures: PictureFlags,
-}
-
-/// The fields that [`box_cells`] fills.
-pub const BOX_FIELDS: [&str; 5] = ["x", "y", "width", "height", "score"];
-
-/// A box in whole pixels, and its score.
-pub fn box_cells<'a>(found: &Detection) -> [Cell<'a>; 5] {
-    let [x, y, width, height] = [found.x, found.y, found.width, found.height]
-        .map(|pixels| Cell::Integer(pixels.round() as i64));
-    [x, y, width, height, Cell::Number(found.score.into())]
+    #[command(flatten)]
+    form: FileFlags,
 }
 
 impl Detect {
     pub fn run(self, session: &Session) -> Result<()> {
         let (detector, scan) = (Finder::load_detector(&self.model)?, self.scan.options());
-        let pictures = Pictures::open(&self.inputs, Labelling::None, &self.pictures, session)?;
+        let pictures =
+            Pictures::open(&self.inputs, Labelling::None, &self.pictures, &self.form, session)?;
         let mut gallery =
             self.draw.as_deref().map(|folder| Gallery::new(folder, &pictures)).transpose()?;
         let fields = BOX_FIELDS.into_iter().chain(gallery.as_ref().map(|_| "drawing"));

@@ -8,12 +8,13 @@ use clap::builder::NonEmptyStringValueParser;
 use fisherline::{Label, Targets};
 use fisherline_io::{TableOptions, Target};
 
-use crate::classifier::Classifier;
+use crate::classifier::{Classifier, note_lookalikes};
 use crate::input::{InputFlags, LabelFlags, chunks, open_table};
 use crate::interrupt::{self, Deferred};
 use crate::output::{Cell, PictureRecords, Summary, counted};
 use crate::session::Session;
 use crate::training::Lessons;
+use crate::usage::WrongUsage;
 
 /// Teach a model more, new classes included
 #[derive(Args)]
@@ -59,9 +60,10 @@ impl Learn {
         let classes_before = classifier.classes().clone();
         let _deferred = Deferred::begin();
         let (taught, noun) = match classifier.frame() {
-            Some(_) => (self.on_pictures(&mut classifier, session)?, "image"),
-            None => (self.on_tables(&mut classifier, session)?, "row"),
+            Some(_) => (self.on_pictures(&mut classifier, session), "image"),
+            None => (self.on_tables(&mut classifier, session), "row"),
         };
+        let taught = taught.map_err(|error| self.explained(error))?;
         let (name, interrupted) = (self.model.display(), interrupt::requested());
         if taught.samples == 0 {
             if interrupted {
@@ -72,9 +74,9 @@ impl Learn {
             }
             return Err(session.nothing_usable());
         }
-        classifier.settle()?;
+        classifier.settle().map_err(|error| self.explained(error))?;
         lock.save(&classifier.file)?;
-        classifier.note_lookalikes(&classes_before, session);
+        note_lookalikes(classifier.classes(), &classes_before, session);
         let amount = counted(taught.samples, noun);
         if interrupted {
             let last = &taught.last;
@@ -94,6 +96,19 @@ impl Learn {
         summary.add("classes", classes).add("new_classes", classes - classes_before.len());
         summary.print_after_saving(session);
         Ok(())
+    }
+
+    /// Priors were set by `train`, and are no flag of this command.
+    fn explained(&self, error: anyhow::Error) -> anyhow::Error {
+        let Some(fisherline::Error::Setting { name: "priors", .. }) = error.downcast_ref() else {
+            return error;
+        };
+        let message = format!(
+            "{}: it has fixed priors, one for each class, so it cannot learn a new class; train it \
+             again with `--priors equal` or without priors",
+            self.model.display()
+        );
+        WrongUsage(message).into()
     }
 
     fn given_label(&self) -> Option<Label> {

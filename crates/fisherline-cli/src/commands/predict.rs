@@ -8,12 +8,13 @@ use fisherline::Image;
 use fisherline::detect::Detection;
 use fisherline_io::encode_png;
 
-use super::detect::{BOX_FIELDS, box_cells};
 use crate::classifier::{Answer, Answers, Classifier, RejectionFlag, Wanted};
-use crate::destination::Gallery;
 use crate::draw::{AMBER, Area, Canvas, GREEN};
+use crate::gallery::Gallery;
 use crate::input::{InputFlags, Labelling, Origin};
-use crate::output::{Cell, PictureRecords, Records};
+use crate::output::{
+    BOX_FIELDS, Cell, PLACE_FIELDS, PictureRecords, Records, box_cells, place_cells,
+};
 use crate::session::Session;
 
 /// Say what each image, or each row of a table, is
@@ -118,10 +119,20 @@ impl Predict {
         let classifier = verdicts.classifier;
         let (pictures, finder) =
             self.input.open_pictures(&self.inputs, Labelling::NoneByBox, session)?;
-        let mut records = PictureRecords::new(session, &pictures, verdicts.fields(), false);
+        let (mut fields, has_boxes) = (verdicts.fields(), pictures.has_boxes_as_images());
+        if has_boxes {
+            fields.extend(PLACE_FIELDS.map(String::from));
+        }
+        let mut records = PictureRecords::new(session, &pictures, fields, false);
         records.reserve_labels(classifier.classes());
         classifier.answer_pictures(&pictures, &finder, Wanted::CLASSES, session, |batch| {
-            records.print(batch, |_, answers| Ok(vec![verdicts.cells(&answers.get(0))]))
+            records.print(batch, |origin, answers| {
+                let mut cells = verdicts.cells(&answers.get(0));
+                if has_boxes {
+                    cells.extend(place_cells(origin.boxes.first()));
+                }
+                Ok(vec![cells])
+            })
         })
     }
 

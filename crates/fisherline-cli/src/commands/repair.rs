@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use fisherline::{Image, Shape};
+use fisherline::{Image, Samples, Shape};
 use fisherline_io::{Model, encode_png};
 
 use crate::classifier::Classifier;
-use crate::destination::Gallery;
-use crate::input::{Labelling, PictureFlags, Pictures};
+use crate::gallery::Gallery;
+use crate::input::{FileFlags, Labelling, MASK_ENDINGS, PictureFlags, Pictures};
 use crate::output::{Cell, PictureRecords};
 use crate::session::Session;
 
@@ -32,6 +32,8 @@ pub struct Repair {
     output: PathBuf,
     #[command(flatten)]
     pictures: PictureFlags,
+    #[command(flatten)]
+    form: FileFlags,
 }
 
 impl Repair {
@@ -44,7 +46,8 @@ impl Repair {
                 classifier.description()
             );
         };
-        let pictures = Pictures::open(&self.inputs, Labelling::None, &self.pictures, session)?;
+        let pictures =
+            Pictures::open(&self.inputs, Labelling::None, &self.pictures, &self.form, session)?;
         let mut gallery = Gallery::new(&self.output, &pictures)?;
         let fields = ["nearest", "typicality", "set_aside", "repaired", "mask"];
         let mut records = PictureRecords::new(session, &pictures, fields, true);
@@ -58,12 +61,18 @@ impl Repair {
                 let levels: Vec<u8> =
                     restored.mask.iter().map(|&lost| 255 * u8::from(lost)).collect();
                 let mask = Image::new(Shape { channels: 1, ..image.shape() }, levels)?;
-                Ok((restored.recognition, encode_png(&restored.image), encode_png(&mask)))
+                // Only full 16 bits look the same in a PNG file as they do to the model.
+                let white = model.frame().white(&image)?;
+                let repaired = match restored.image.samples() {
+                    Samples::U16(_) if white == f32::from(u16::MAX) => restored.image,
+                    _ => Image::new(image.shape(), restored.image.to_8_bits(white))?,
+                };
+                Ok((restored.recognition, encode_png(&repaired), encode_png(&mask)))
             },
             |batch| {
                 records.print(batch, |origin, (recognition, image, mask)| {
-                    let [image, mask] =
-                        gallery.write(origin, [("repaired.png", &image), ("mask.png", &mask)])?;
+                    let [image, mask] = gallery
+                        .write(origin, [("repaired.png", &image), (MASK_ENDINGS[0], &mask)])?;
                     Ok(vec![vec![
                         Cell::Label(&model.classes()[recognition.class]),
                         Cell::Number(recognition.typicality),

@@ -1,6 +1,6 @@
 //! `fisherline train-detector`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -9,8 +9,8 @@ use fisherline::detect::{DetectorSettings, Rectangle, without_boxes};
 use fisherline::preprocess::shrink;
 use fisherline_io::{InputKind, ModelFile};
 
-use super::train::NewModel;
-use crate::input::{Origin, PictureFlags, Pictures, successes};
+use crate::destination::NewModel;
+use crate::input::{FileFlags, Labelling, Origin, PictureFlags, Pictures, successes};
 use crate::session::Session;
 use crate::training::parse_size;
 use crate::usage::wrong_usage;
@@ -53,6 +53,8 @@ pub struct TrainDetector {
     seed: u64,
     #[command(flatten)]
     pictures: PictureFlags,
+    #[command(flatten)]
+    form: FileFlags,
 }
 
 /// What one input image gives.
@@ -81,22 +83,28 @@ impl Material {
 
 impl TrainDetector {
     pub fn run(self, session: &Session) -> Result<()> {
-        let has_boxes = InputKind::of(&self.positives)? == InputKind::Boxes;
-        let open = |path: &Path| Pictures::open_one(path, &self.pictures, session);
+        let named: Vec<_> = self.backgrounds.iter().chain([&self.positives]).cloned().collect();
+        self.form.check_use(&named)?;
+        let positives = self.form.open(&self.positives)?;
+        let has_boxes = positives.kind() == InputKind::Boxes;
+        let list = |input| Pictures::of_input(input, Labelling::None, &self.pictures, session);
         let positives = match (has_boxes, &self.backgrounds, &self.images) {
             (true, _, folder) => {
-                Pictures::with_boxes(&self.positives, folder.as_deref(), &self.pictures)?
+                Pictures::with_boxes(positives, folder.as_deref(), &self.pictures, session)?
             }
             (false, None, _) => {
                 wrong_usage!("crops need BACKGROUNDS: photographs without the object")
             }
             (false, _, Some(_)) => wrong_usage!("--images goes with a table of boxes"),
-            (false, ..) => open(&self.positives)?,
+            (false, ..) => list(positives)?,
         };
-        let backgrounds = self.backgrounds.as_deref().map(open).transpose()?;
-        let named = self.backgrounds.iter().chain([&self.positives]).cloned();
+        let backgrounds =
+            self.backgrounds.as_deref().map(|path| list(self.form.open(path)?)).transpose()?;
         self.output.check(
-            named.chain(positives.files()).chain(backgrounds.iter().flat_map(Pictures::files)),
+            named
+                .into_iter()
+                .chain(positives.files())
+                .chain(backgrounds.iter().flat_map(Pictures::files)),
             session,
         )?;
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use fisherline::detect::Rectangle;
 use fisherline::linalg::MatRef;
 use fisherline_io::{write_npy, write_with};
 
@@ -12,7 +13,7 @@ use crate::classifier::{Classifier, Wanted};
 use crate::destination::check_results;
 use crate::input::{Finder, InputFlags, Labelling, Pictures, successes};
 use crate::interrupt::{self, Deferred};
-use crate::output::{Cell, Format, Records};
+use crate::output::{Cell, Format, PLACE_FIELDS, Records, place_cells};
 use crate::session::Session;
 
 /// Write the discriminant coordinates of each image or row
@@ -36,8 +37,14 @@ pub struct Transform {
     input: InputFlags,
 }
 
-/// A sample's input, its row or frame there, and its coordinates.
-type Point<'a> = (&'a str, Option<usize>, &'a [f64]);
+struct Point<'a> {
+    input: &'a str,
+    /// The row or frame in the input.
+    number: Option<usize>,
+    /// The box on it, in a table of boxes.
+    place: Option<&'a Rectangle>,
+    coordinates: &'a [f64],
+}
 
 struct Job<'a> {
     command: &'a Transform,
@@ -80,19 +87,23 @@ impl Job<'_> {
                 Wanted::COORDINATES,
                 session,
                 |name, first, answers| {
-                    let rows = (first..).zip(answers.iter());
-                    sink(
-                        &rows
-                            .map(|(row, answer)| (name, Some(row), answer.coordinates))
-                            .collect::<Vec<_>>(),
-                    )
+                    let points = (first..).zip(answers.iter()).map(|(row, answer)| Point {
+                        input: name,
+                        number: Some(row),
+                        place: None,
+                        coordinates: answer.coordinates,
+                    });
+                    sink(&points.collect::<Vec<_>>())
                 },
             );
         };
         classifier.answer_pictures(pictures, finder, Wanted::COORDINATES, session, |batch| {
             let batch: Vec<_> = successes(batch).collect();
-            let points = batch.iter().map(|(_, origin, answers)| {
-                (origin.name.as_str(), origin.frame, answers.get(0).coordinates)
+            let points = batch.iter().map(|(_, origin, answers)| Point {
+                input: &origin.name,
+                number: origin.frame,
+                place: origin.boxes.first(),
+                coordinates: answers.get(0).coordinates,
             });
             sink(&points.collect::<Vec<_>>())
         })
@@ -103,17 +114,23 @@ impl Job<'_> {
         format: Format,
         mut write: impl FnMut(&mut Records) -> Result<()>,
     ) -> Result<()> {
-        let place = if self.pictures.is_some() { "frame" } else { "row" };
+        let has_boxes = self.pictures.as_ref().is_some_and(|(all, _)| all.has_boxes_as_images());
+        let counter = if self.pictures.is_some() { "frame" } else { "row" };
         let mut records = None;
         self.each_batch(|points| {
-            let Some((.., coordinates)) = points.first() else { return Ok(()) };
+            let Some(Point { coordinates, .. }) = points.first() else { return Ok(()) };
             let axes = (1..=coordinates.len()).map(|axis| format!("ld{axis}"));
-            let fields = ["input", place].map(String::from).into_iter().chain(axes);
+            let fields = ["input", counter].map(String::from).into_iter().chain(axes);
+            let fields =
+                fields.chain(PLACE_FIELDS.iter().filter(|_| has_boxes).map(|&name| name.into()));
             let records = records.get_or_insert_with(|| Records::new(format, fields));
             records.push_many(points.len(), |point, cells| {
-                let (name, number, coordinates) = points[point];
-                cells.extend([name.into(), number.into()]);
+                let Point { input, number, place, coordinates } = points[point];
+                cells.extend([input.into(), number.into()]);
                 cells.extend(coordinates.iter().copied().map(Cell::Number));
+                if has_boxes {
+                    cells.extend(place_cells(place));
+                }
             });
             write(records)
         })
@@ -141,7 +158,7 @@ impl Job<'_> {
         let (mut values, mut rows) = (Vec::new(), 0);
         self.each_batch(|points| {
             rows += points.len();
-            values.extend(points.iter().flat_map(|point| point.2));
+            values.extend(points.iter().flat_map(|point| point.coordinates));
             Ok(())
         })?;
         ensure!(

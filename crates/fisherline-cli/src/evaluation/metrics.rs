@@ -77,6 +77,12 @@ impl Confusion {
     }
 }
 
+/// The score by which samples are ranked for one class of two. Unlike its probability, it keeps
+/// the order of samples for which that has rounded to 1.
+pub fn log_odds(probability: f64, other_probability: f64) -> f64 {
+    probability.ln() - other_probability.ln()
+}
+
 /// The chance that a positive sample scores above a negative one, with ties counting half.
 /// NaN unless there are both.
 pub fn area_under_roc(scores: &[f64], positives: &[bool]) -> f64 {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use fisherline::{Classes, Label};
 
-use super::metrics::{Confusion, area_under_roc};
+use super::metrics::{Confusion, area_under_roc, log_odds};
 use crate::classifier::Answer;
 use crate::output::{Cell, Format, Records, Summary};
 use crate::session::Session;
@@ -33,7 +33,7 @@ pub struct Tally {
     /// The number in `classes` of each class of the model that is answering.
     numbers: Vec<usize>,
     least_typicality: f64,
-    confusion: Confusion,
+    pub confusion: Confusion,
     count: usize,
     log_loss: f64,
     set_aside: Option<f64>,
@@ -80,8 +80,7 @@ impl Tally {
         self.count += 1;
         self.log_loss -= probability(truth).max(LEAST_PROBABILITY).ln();
         if self.known_classes == 2 && truth < 2 {
-            // Odds keep the order of probabilities that have rounded to 1.
-            self.ranking.0.push(probability(1).ln() - probability(0).ln());
+            self.ranking.0.push(log_odds(probability(1), probability(0)));
             self.ranking.1.push(truth == 1);
         }
         if let Some(doubt) = answer.doubt {

@@ -1,17 +1,17 @@
 //! The flags that say how to read the inputs.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use fisherline::Label;
-use fisherline_io::{DecimalMark, SetOptions, TableOptions, Target};
+use fisherline_io::{DecimalMark, Input, SetOptions, TableOptions, Target};
 use serde::Serialize;
 
 use super::finder::FinderFlags;
-use super::{Finder, Labelling, Pictures};
+use super::{Finder, Labelling, Pictures, as_file};
 use crate::session::Session;
 use crate::usage::{refuse_flags, wrong_usage};
 
@@ -76,15 +76,52 @@ pub struct TableFlags {
     /// Learn from these columns although they look like IDs
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     keep: Vec<String>,
+}
+
+/// How a table, a manifest or a table of boxes was saved.
+#[derive(Args, Default, Serialize)]
+#[command(next_help_heading = "Tables, manifests and boxes")]
+pub struct FileFlags {
     /// The worksheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// Whether the first row is a header, where the file leaves it open
+    /// The encoding of text that is not UTF-8, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Whether the first row is a header [default: judged by its content]
     #[arg(long, value_parser = PossibleValuesParser::new(["yes", "no"]).map(|word| word == "yes"))]
     header: Option<bool>,
     /// The decimal mark, where the file leaves it open
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+}
+
+impl FileFlags {
+    pub fn options(&self) -> TableOptions {
+        TableOptions {
+            sheet: self.sheet.clone(),
+            encoding: self.encoding.clone(),
+            header: self.header,
+            decimal: self.decimal.map(|mark| match mark {
+                Decimal::Point => DecimalMark::Point,
+                Decimal::Comma => DecimalMark::Comma,
+            }),
+            ..TableOptions::default()
+        }
+    }
+
+    /// Looks at an input. Standard input is taken for a table.
+    pub fn open(&self, path: &Path) -> Result<Input> {
+        Ok(Input::open(as_file(path), &self.options())?)
+    }
+
+    /// Fails if any of these flags was given, and there are only folders to read.
+    pub fn check_use(&self, paths: &[impl AsRef<Path>]) -> Result<()> {
+        match paths.iter().all(|path| path.as_ref().is_dir()) {
+            true => refuse_flags(self, "applies to tables, not to folders"),
+            false => Ok(()),
+        }
+    }
 }
 
 /// How to read images or tables, for a command that takes either.
@@ -96,6 +133,8 @@ pub struct InputFlags {
     pub finder: FinderFlags,
     #[command(flatten)]
     pub tables: TableFlags,
+    #[command(flatten)]
+    pub form: FileFlags,
 }
 
 impl InputFlags {
@@ -105,28 +144,33 @@ impl InputFlags {
         labelling: Labelling,
         session: &Session,
     ) -> Result<(Pictures, Finder)> {
+        let finder = self.open_finder()?;
+        Ok((Pictures::open(paths, labelling, &self.pictures, &self.form, session)?, finder))
+    }
+
+    /// As [`open_pictures`](Self::open_pictures), for one input that has been looked at.
+    pub fn list_pictures(
+        &self,
+        input: Input,
+        labelling: Labelling,
+        session: &Session,
+    ) -> Result<(Pictures, Finder)> {
+        self.form.check_use(&[input.path()])?;
+        let finder = self.open_finder()?;
+        Ok((Pictures::of_input(input, labelling, &self.pictures, session)?, finder))
+    }
+
+    fn open_finder(&self) -> Result<Finder> {
         refuse_flags(&self.tables, "applies to tables, not to images")?;
-        let finder = Finder::open(&self.finder)?;
-        Ok((Pictures::open(paths, labelling, &self.pictures, session)?, finder))
+        Finder::open(&self.finder)
     }
 
     /// The options for a table without labels.
     pub fn table_options(&self) -> Result<TableOptions> {
         refuse_flags(&self.pictures, "applies to images, not to tables")?;
         refuse_flags(&self.finder, "applies to images, not to tables")?;
-        let TableFlags { ignore, keep, sheet, header, decimal } = &self.tables;
-        Ok(TableOptions {
-            target: Target::None,
-            ignore: ignore.clone(),
-            keep: keep.clone(),
-            sheet: sheet.clone(),
-            header: *header,
-            decimal: decimal.map(|mark| match mark {
-                Decimal::Point => DecimalMark::Point,
-                Decimal::Comma => DecimalMark::Comma,
-            }),
-            ..TableOptions::default()
-        })
+        let (ignore, keep) = (self.tables.ignore.clone(), self.tables.keep.clone());
+        Ok(TableOptions { target: Target::None, ignore, keep, ..self.form.options() })
     }
 
     /// The files that these flags name.

@@ -6,6 +6,7 @@ mod flags;
 mod lines;
 mod masks;
 mod origin;
+mod photographs;
 mod pictures;
 mod tables;
 
@@ -13,10 +14,11 @@ use std::path::Path;
 
 pub use batches::{Outcome, successes};
 pub use finder::{Finder, SAME_OBJECT, ScanFlags, rectangle_of};
-pub use flags::{InputFlags, LabelFlags, PictureFlags};
-pub use origin::Origin;
+pub use flags::{FileFlags, InputFlags, LabelFlags, PictureFlags};
+pub use masks::MASK_ENDINGS;
+pub use origin::{Origin, name_key};
 pub use pictures::{Labelling, Pictures};
-pub use tables::{chunks, open_table};
+pub use tables::{chunks, open_table, read_table};
 
 /// The input that stands for standard input: paths of images, or a table.
 pub const STANDARD_INPUT: &str = "-";

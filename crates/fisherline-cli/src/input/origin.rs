@@ -28,6 +28,13 @@ impl Origin {
         Self { name: path.display().to_string(), stem: stem_below(path, path), ..Self::default() }
     }
 
+    /// What the files made from this image or frame are called, and its mask is looked for as.
+    pub fn file_stem(&self) -> PathBuf {
+        let mut stem = self.stem.clone();
+        stem.extend(self.frame.map(|frame| format!("{frame:06}")));
+        stem
+    }
+
     /// The label of an image that was listed with one.
     pub fn label(&self) -> &Label {
         self.label.as_ref().expect("labelled pictures have labels")
@@ -52,6 +59,11 @@ impl Origin {
         self.frame
             .map_or_else(|| self.name.clone(), |frame| format!("{}, frame {frame}", self.name))
     }
+}
+
+/// What two names have in common if they are one file on some system, which may ignore case.
+pub fn name_key(stem: &Path) -> String {
+    stem.to_string_lossy().to_lowercase()
 }
 
 /// The way from `folder` down to `file` or, if there is none, the file's name; without extension.

@@ -2,22 +2,27 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use fisherline::{Image, Label};
 use fisherline_io::{
-    ImageSet, InputKind, LabelledBox, SetOptions, image_subfolder, read_boxes, read_image,
+    BoxedImage, Boxes, ImageSet, Input, InputKind, LabelledBox, SetOptions, TableOptions,
+    read_image,
 };
 
 use super::masks::Masks;
 use super::origin::{Origin, stem_below};
-use super::{PictureFlags, STANDARD_INPUT, rectangle_of};
+use super::photographs::Photographs;
+use super::{FileFlags, PictureFlags, STANDARD_INPUT, rectangle_of};
 use crate::session::Session;
 use crate::usage::wrong_usage;
 
 pub(super) enum Content {
     File(PathBuf),
+    /// A photograph that other items need too.
+    Shared(Arc<Photographs>, PathBuf),
     Member(Arc<ImageSet>, usize),
     Video(PathBuf),
     /// The message is held until the input's turn, to keep answers in order.
@@ -40,12 +45,20 @@ pub enum Labelling {
     Found(SetOptions),
 }
 
+impl Labelling {
+    fn options(&self) -> Option<&SetOptions> {
+        if let Self::Found(options) = self { Some(options) } else { None }
+    }
+}
+
 /// Image files, folders, manifests, arrays and videos as one sequence.
 pub struct Pictures {
     pub(super) items: Vec<Item>,
     pub(super) masks: Masks,
     pub(super) frame_step: NonZeroUsize,
     labelling: Labelling,
+    /// How manifests and tables of boxes were saved.
+    form: TableOptions,
     reads_lines: bool,
 }
 
@@ -55,11 +68,14 @@ impl Pictures {
         paths: &[PathBuf],
         labelling: Labelling,
         flags: &PictureFlags,
+        form: &FileFlags,
         session: &Session,
     ) -> Result<Self> {
+        form.check_use(paths)?;
         let is_lines = |path: &PathBuf| path.as_os_str() == STANDARD_INPUT;
         let reads_lines = paths.iter().any(is_lines);
-        let mut pictures = Self { labelling, reads_lines, ..Self::empty(flags)? };
+        let mut pictures =
+            Self { labelling, reads_lines, form: form.options(), ..Self::empty(flags)? };
         let is_data = matches!(pictures.labelling, Labelling::Found(_));
         if is_data && pictures.reads_lines {
             wrong_usage!(
@@ -68,7 +84,7 @@ impl Pictures {
         }
         for path in paths.iter().filter(|path| !is_lines(path)) {
             let items = match is_data {
-                true => pictures.list(path, session)?,
+                true => pictures.list(form.open(path)?, None, session)?,
                 false => pictures.list_or_defer(path, session),
             };
             pictures.items.extend(items);
@@ -76,15 +92,26 @@ impl Pictures {
         Ok(pictures)
     }
 
-    /// Lists one unlabelled input, which must be usable.
-    pub fn open_one(path: &Path, flags: &PictureFlags, session: &Session) -> Result<Self> {
-        let empty = Self::empty(flags)?;
-        Ok(Self { items: empty.list(path, session)?, ..empty })
+    /// Lists one input, which must be usable.
+    pub fn of_input(
+        input: Input,
+        labelling: Labelling,
+        flags: &PictureFlags,
+        session: &Session,
+    ) -> Result<Self> {
+        let empty = Self { labelling, ..Self::empty(flags)? };
+        Ok(Self { items: empty.list(input, None, session)?, ..empty })
     }
 
     /// Lists the photographs of a table of boxes, which may be in `folder`.
-    pub fn with_boxes(table: &Path, folder: Option<&Path>, flags: &PictureFlags) -> Result<Self> {
-        Ok(Self { items: boxes(table, folder, false)?, ..Self::empty(flags)? })
+    pub fn with_boxes(
+        table: Input,
+        folder: Option<&Path>,
+        flags: &PictureFlags,
+        session: &Session,
+    ) -> Result<Self> {
+        let empty = Self::empty(flags)?;
+        Ok(Self { items: empty.list(table, folder, session)?, ..empty })
     }
 
     fn empty(flags: &PictureFlags) -> Result<Self> {
@@ -93,6 +120,7 @@ impl Pictures {
             masks: Masks::open(flags.mask.as_deref())?,
             frame_step: flags.every.unwrap_or(NonZeroUsize::MIN),
             labelling: Labelling::None,
+            form: TableOptions::default(),
             reads_lines: false,
         })
     }
@@ -106,6 +134,12 @@ impl Pictures {
         self.reads_lines
     }
 
+    /// Whether some images are the boxes of a table, so that a file's name does not identify them.
+    pub fn has_boxes_as_images(&self) -> bool {
+        matches!(self.labelling, Labelling::NoneByBox)
+            && self.origins().any(|origin| !origin.boxes.is_empty())
+    }
+
     pub fn origins(&self) -> impl ExactSizeIterator<Item = &Origin> {
         self.items.iter().map(|item| &item.origin)
     }
@@ -114,13 +148,16 @@ impl Pictures {
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.items.iter().flat_map(|item| {
             let (file, own_mask) = match &item.content {
-                Content::File(path) | Content::Video(path) => (Some(path.clone()), None),
+                Content::File(path) | Content::Shared(_, path) | Content::Video(path) => {
+                    (Some(path.clone()), None)
+                }
                 Content::Member(set, index) => {
                     (set.entries()[*index].path.clone(), set.entries()[*index].mask.clone())
                 }
                 Content::Unusable(_) => (None, None),
             };
-            [file, own_mask, self.masks.file_for(&item.origin)].into_iter().flatten()
+            let is_video = matches!(item.content, Content::Video(_));
+            file.into_iter().chain(own_mask).chain(self.masks.files_for(&item.origin, is_video))
         })
     }
 
@@ -131,16 +168,19 @@ impl Pictures {
     }
 
     pub(super) fn list_or_defer(&self, path: &Path, session: &Session) -> Vec<Item> {
-        self.list(path, session).unwrap_or_else(|error| {
+        let list = || self.list(Input::open(path, &self.form)?, None, session);
+        list().unwrap_or_else(|error| {
             let content = Content::Unusable(format!("{error:#}"));
             vec![Item { origin: Origin::of_file(path), content }]
         })
     }
 
-    fn list(&self, path: &Path, session: &Session) -> Result<Vec<Item>> {
+    /// A table of boxes looks for its photographs in `folder` first.
+    fn list(&self, input: Input, folder: Option<&Path>, session: &Session) -> Result<Vec<Item>> {
+        let path = &input.path().to_owned();
         let single = |content| vec![Item { origin: Origin::of_file(path), content }];
         let name = path.display();
-        let mut items = match (InputKind::of(path)?, &self.labelling) {
+        let mut items = match (input.kind(), &self.labelling) {
             (InputKind::Model, _) => bail!("{name}: this is a model, where images were expected"),
             // A pipe, which can be read only once.
             (InputKind::Table, labelling)
@@ -157,21 +197,15 @@ impl Pictures {
             ),
             (InputKind::Image, _) => single(Content::File(path.to_owned())),
             (InputKind::Video, _) => single(Content::Video(path.to_owned())),
-            (InputKind::Boxes, labelling) => {
-                boxes(path, None, !matches!(labelling, Labelling::None))?
+            (InputKind::Boxes, labelling) => boxes(input, labelling, folder, session)?,
+            (_, labelling) => {
+                members(path, ImageSet::from_input(input, labelling.options())?, session)
             }
-            (_, Labelling::Found(options)) => {
-                members(path, ImageSet::labelled(path, options)?, session)
-            }
-            _ => members(path, ImageSet::unlabelled(path)?, session),
         };
         for Item { origin, .. } in &mut items {
-            match &self.labelling {
-                Labelling::Given(label) => origin.label = Some(label.clone()),
-                Labelling::Found(_) if origin.label.is_none() => {
-                    bail!("{name}: a box on {} has no label", origin.name)
-                }
-                _ => {}
+            self.masks.expect(origin);
+            if let Labelling::Given(label) = &self.labelling {
+                origin.label = Some(label.clone());
             }
         }
         Ok(items)
@@ -182,6 +216,7 @@ impl Item {
     pub(super) fn decode(&self) -> Result<Image<'static>> {
         match &self.content {
             Content::File(path) => Ok(read_image(path)?),
+            Content::Shared(photographs, path) => photographs.read(path),
             Content::Member(set, index) => Ok(set.load(*index)?),
             Content::Video(path) => bail!("{}: this is a video, not an image", path.display()),
             Content::Unusable(message) => bail!("{message}"),
@@ -205,26 +240,45 @@ fn members(root: &Path, set: ImageSet, session: &Session) -> Vec<Item> {
     set.entries().iter().enumerate().map(item).collect()
 }
 
-/// An item for each photograph in a table of boxes or, if `one_by_one`, for each box.
-fn boxes(table: &Path, folder: Option<&Path>, one_by_one: bool) -> Result<Vec<Item>> {
-    let (photographs, mut items) = (read_boxes(table)?, Vec::new());
-    let subfolder =
-        image_subfolder(table, photographs.iter().map(|photograph| photograph.name.as_str()));
-    let folder = folder.or(subfolder.as_deref());
-    for photograph in photographs {
-        let path = photograph.locate(table, folder)?;
-        let stem = stem_below(&path, folder.or(table.parent()).unwrap_or(table));
-        let mut push = |boxes: &[LabelledBox]| {
-            let origin = Origin {
-                stem: stem.clone(),
-                label: boxes.first().and_then(|object| object.label.clone()),
-                group: Some(photograph.name.clone()),
-                boxes: boxes.iter().map(rectangle_of).collect(),
-                ..Origin::of_file(&path)
-            };
-            items.push(Item { origin, content: Content::File(path.clone()) });
+/// An item for each photograph in a table of boxes or, with a labelling, for each box in the order
+/// of the rows.
+fn boxes(
+    table: Input,
+    labelling: &Labelling,
+    folder: Option<&Path>,
+    session: &Session,
+) -> Result<Vec<Item>> {
+    let Boxes { photographs, folder, notices } =
+        Boxes::from_input(table, labelling.options(), folder)?;
+    notices.iter().for_each(|notice| session.notice(notice));
+    let origin = |photograph: &BoxedImage, boxes: &[LabelledBox]| Origin {
+        stem: stem_below(&photograph.path, &folder),
+        boxes: boxes.iter().map(rectangle_of).collect(),
+        ..Origin::of_file(&photograph.path)
+    };
+    if matches!(labelling, Labelling::None) {
+        let item = |photograph: &BoxedImage| Item {
+            origin: origin(photograph, &photograph.boxes),
+            content: Content::File(photograph.path.clone()),
         };
-        if one_by_one { photograph.boxes.chunks(1).for_each(push) } else { push(&photograph.boxes) }
+        return Ok(photographs.iter().map(item).collect());
     }
-    Ok(items)
+
+    let mut rows: Vec<_> = (photographs.iter())
+        .flat_map(|photograph| photograph.boxes.iter().map(move |object| (photograph, object)))
+        .collect();
+    rows.sort_by_key(|(_, object)| object.line);
+    let shared = Arc::new(Photographs::default());
+    let item = |(photograph, object): (&BoxedImage, &LabelledBox)| Item {
+        origin: Origin {
+            label: object.label.clone(),
+            group: Some(object.group.as_ref().unwrap_or(&photograph.name).clone()),
+            ..origin(photograph, slice::from_ref(object))
+        },
+        content: match photograph.boxes.len() {
+            1 => Content::File(photograph.path.clone()),
+            _ => Content::Shared(shared.clone(), photograph.path.clone()),
+        },
+    };
+    Ok(rows.into_iter().map(item).collect())
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::{iter, thread};
 
-use anyhow::{Result, anyhow};
-use fisherline_io::{InputKind, Table, TableOptions, TableReader};
+use anyhow::{Result, bail};
+use fisherline_io::{Input, InputKind, Table, TableOptions, TableReader};
 
 use super::as_file;
 use crate::interrupt;
@@ -13,16 +13,21 @@ use crate::session::Session;
 
 /// Opens a table, which may be standard input, and shows its notices.
 pub fn open_table(path: &Path, options: &TableOptions, session: &Session) -> Result<TableReader> {
-    let path = as_file(path);
-    let reader = TableReader::open(path, options).map_err(|error| {
-        let found = match InputKind::of(path) {
-            Ok(InputKind::Folder) => "a folder",
-            Ok(InputKind::Image) => "an image",
-            Ok(InputKind::Video) => "a video",
-            _ => return error.into(),
-        };
-        anyhow!("{}: this is {found}, but the model works on tables", path.display())
-    })?;
+    read_table(Input::open(as_file(path), options)?, options, session)
+}
+
+/// As [`open_table`], for an input that has been looked at.
+pub fn read_table(input: Input, options: &TableOptions, session: &Session) -> Result<TableReader> {
+    let found = match input.kind() {
+        InputKind::Folder => Some("a folder"),
+        InputKind::Image => Some("an image"),
+        InputKind::Video => Some("a video"),
+        _ => None,
+    };
+    if let Some(found) = found {
+        bail!("{}: this is {found}, but the model works on tables", input.path().display());
+    }
+    let reader = TableReader::from_input(input, options)?;
     reader.notices().iter().for_each(|notice| session.notice(notice));
     Ok(reader)
 }

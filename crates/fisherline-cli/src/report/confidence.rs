@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::chart::{Chart, Scale};
 use super::{Classification, Section, percent};
-use crate::evaluation::metrics::area_under_roc;
+use crate::evaluation::metrics::{area_under_roc, log_odds};
 use crate::output::counted;
 
 const BINS: usize = 10;
@@ -99,9 +99,11 @@ fn precisions(counts: &[(f64, f64)]) -> impl Iterator<Item = (f64, f64, f64)> {
 
 /// ROC and precision-recall curves for finding `class`.
 fn two_class_curves(results: &Classification, class: usize) -> Markup {
-    let (scores, is_positive): (Vec<_>, Vec<_>) = (0..results.len())
-        .map(|sample| (results.probability(sample, class), results.truth[sample] == class))
-        .unzip();
+    let score = |sample| {
+        log_odds(results.probability(sample, class), results.probability(sample, 1 - class))
+    };
+    let (scores, is_positive): (Vec<_>, Vec<_>) =
+        (0..results.len()).map(|sample| (score(sample), results.truth[sample] == class)).unzip();
     let counts = sweep(scores.iter().copied().zip(is_positive.iter().copied()));
     let (positives, negatives) = counts[counts.len() - 1];
     let rates = counts.iter().map(|&(hits, alarms)| (alarms / negatives, hits / positives));

@@ -2,62 +2,31 @@
 
 use std::cmp::Reverse;
 
-use fisherline::detect::{Evaluation, Rectangle};
 use maud::{Markup, html};
 
 use super::chart::{Chart, Scale};
 use super::picture::embed;
-use super::{Detections, Figure, Scene, Section, percent, text};
+use super::{Detections, Figure, Section, percent, text};
 use crate::draw::Canvas;
+use crate::evaluation::detection::{Scene, Survey};
 use crate::output::counted;
 
 const SCENES: usize = 6;
 const SCENE_PIXELS: usize = 420;
 
-/// A scene's boxes at the detector's threshold.
-#[derive(Default)]
-struct Outcome {
-    hits: Vec<Rectangle>,
-    false_alarms: Vec<Rectangle>,
-    missed: Vec<Rectangle>,
-}
-
-impl Outcome {
-    fn of(scene: &Scene, evaluation: &mut Evaluation) -> Self {
-        let (mut outcome, mut is_found) = (Self::default(), vec![false; scene.truth.len()]);
-        let matches = scene.found.iter().zip(evaluation.add(&scene.found, &scene.truth));
-        for (found, object) in matches.filter(|(found, _)| found.score >= scene.threshold) {
-            match object {
-                Some(object) => {
-                    is_found[object] = true;
-                    outcome.hits.push(found.rectangle());
-                }
-                None => outcome.false_alarms.push(found.rectangle()),
-            }
-        }
-        let missed = scene.truth.iter().zip(is_found).filter(|(_, is_found)| !is_found);
-        Self { missed: missed.map(|(&object, _)| object).collect(), ..outcome }
-    }
-}
-
 pub(super) fn describe(results: &Detections) -> (Vec<Figure>, [Section; 2]) {
-    let mut evaluation = Evaluation::new(results.least_overlap);
-    let outcomes: Vec<_> =
-        results.scenes.iter().map(|scene| Outcome::of(scene, &mut evaluation)).collect();
-    let total = |count: fn(&Outcome) -> usize| outcomes.iter().map(count).sum::<usize>();
-    let objects = total(|outcome| outcome.hits.len() + outcome.missed.len());
-    let recall = total(|outcome| outcome.hits.len()) as f64 / objects as f64;
-    let alarms = total(|outcome| outcome.false_alarms.len()) as f64 / outcomes.len() as f64;
+    let survey = results.survey;
+    let (objects, recall, alarms) = (survey.objects(), survey.recall(), survey.false_alarms());
     let figures = vec![
-        (format!("{:.3}", evaluation.average_precision()), "average precision".to_owned()),
+        (format!("{:.3}", survey.evaluation.average_precision()), "average precision".to_owned()),
         (percent(recall), format!("of {} found", counted(objects, "object"))),
         (format!("{alarms:.2}"), "false alarms a photograph".to_owned()),
     ];
-    (figures, [curves(results, &evaluation, (alarms, recall)), photographs(results, &outcomes)])
+    (figures, [curves(survey, (alarms, recall)), photographs(results)])
 }
 
-fn curves(results: &Detections, evaluation: &Evaluation, threshold: (f64, f64)) -> Section {
-    let curve = evaluation.curve();
+fn curves(survey: &Survey, threshold: (f64, f64)) -> Section {
+    let curve = survey.evaluation.curve();
     let precision = Chart { x: Scale::share("Found (recall)"), y: Scale::share("Precision") };
     let most_alarms = (2.0 * threshold.0).max(2.0);
     let alarms = Chart {
@@ -79,19 +48,17 @@ fn curves(results: &Detections, evaluation: &Evaluation, threshold: (f64, f64)) 
     };
     let guide = html! {
         "What each threshold would give. A box is a hit if it overlaps a true one by "
-        (format!("{:.0}%", 100.0 * results.least_overlap)) " of their union."
+        (format!("{:.0}%", 100.0 * survey.least_overlap)) " of their union."
     };
     Section { title: "Thresholds", guide, body }
 }
 
-fn photographs(results: &Detections, outcomes: &[Outcome]) -> Section {
-    let mut order: Vec<_> = (0..outcomes.len()).collect();
-    order.sort_by_key(|&scene| {
-        Reverse(outcomes[scene].missed.len() + outcomes[scene].false_alarms.len())
-    });
-    let figure = |scene: usize| -> Option<Markup> {
-        let canvas = Canvas::from_image(&(results.image)(scene)?);
-        let Outcome { hits, false_alarms, missed } = &outcomes[scene];
+fn photographs(results: &Detections) -> Section {
+    let mut order: Vec<_> = results.survey.scenes.iter().collect();
+    order.sort_by_key(|scene| Reverse(scene.missed.len() + scene.false_alarms.len()));
+    let figure = |scene: &Scene| -> Option<Markup> {
+        let Scene { index, name, hits, false_alarms, missed } = scene;
+        let canvas = Canvas::from_image(&(results.image)(*index)?);
         Some(html! {
             figure {
                 div.scene {
@@ -107,7 +74,7 @@ fn photographs(results: &Detections, outcomes: &[Outcome]) -> Section {
                 }
                 figcaption {
                     (hits.len()) " found, " (missed.len()) " missed, " (counted(false_alarms.len(), "false alarm"))
-                    small { (text(&results.scenes[scene].name)) }
+                    small { (text(name)) }
                 }
             }
         })

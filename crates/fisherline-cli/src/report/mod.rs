@@ -8,6 +8,7 @@ mod classes;
 mod confidence;
 mod detection;
 mod examples;
+mod flag;
 mod model;
 mod picture;
 mod space;
@@ -17,11 +18,13 @@ mod tests;
 use std::path::Path;
 
 use anyhow::Result;
-use fisherline::detect::{Detection, Rectangle};
 use fisherline::{Image, Label};
 use fisherline_io::{ModelFile, write_file};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use flag::ReportFlag;
+
+use crate::evaluation::detection::Survey;
 use crate::evaluation::metrics::Confusion;
 use crate::output::{counted, printable};
 
@@ -51,6 +54,7 @@ pub struct Classification<'a> {
     pub predicted: &'a [usize],
     /// Samples × classes, row after row.
     pub probabilities: &'a [f64],
+    pub confusion: &'a Confusion,
     /// How many samples were called unknown.
     pub rejected: usize,
     pub folds: Option<usize>,
@@ -65,19 +69,8 @@ pub struct Classification<'a> {
 /// A detector's finds in photographs with known boxes.
 pub struct Detections<'a> {
     pub data_name: &'a str,
-    pub scenes: &'a [Scene],
-    /// The intersection over union from which a find is a hit.
-    pub least_overlap: f32,
+    pub survey: &'a Survey,
     pub image: ImageAt<'a>,
-}
-
-pub struct Scene {
-    pub name: String,
-    pub truth: Vec<Rectangle>,
-    /// Every candidate, also those below the threshold.
-    pub found: Vec<Detection>,
-    /// The score from which `detect` reports a candidate in this photograph.
-    pub threshold: f32,
 }
 
 impl Classification<'_> {
@@ -121,24 +114,24 @@ fn render(report: &Report) -> Markup {
     let model = &report.file.model;
     let (subtitle, figures, mut sections) = match &report.results {
         Some(Results::Classification(results)) => {
-            let confusion = Confusion::new(results.classes.len(), results.truth, results.predicted);
+            let confusion = results.confusion;
             let subtitle = html! {
                 "Tested on " (counted(results.len(), "sample")) " from " b { (text(results.data_name)) }
                 @if let Some(folds) = results.folds { ", by cross-validation in " (folds) " folds" }
             };
             let sections = vec![
-                Some(classes::accuracy(results, &confusion)),
-                Some(classes::confusion(results, &confusion)),
+                Some(classes::accuracy(results, confusion)),
+                Some(classes::confusion(results, confusion)),
                 examples::mistakes(results),
                 examples::repairs(results, model),
                 space::samples(results).or_else(|| model::centres(model)),
                 Some(confidence::section(results)),
             ];
-            (subtitle, classes::figures(results, &confusion), sections)
+            (subtitle, classes::figures(results, confusion), sections)
         }
         Some(Results::Detection(results)) => {
             let subtitle = html! {
-                "Tested on " (counted(results.scenes.len(), "photograph")) " from "
+                "Tested on " (counted(results.survey.scenes.len(), "photograph")) " from "
                 b { (text(results.data_name)) }
             };
             let (figures, sections) = detection::describe(results);

@@ -3,10 +3,12 @@
 use std::process::Command;
 
 use fisherline::boost::BoostedSettings;
+use fisherline::detect::Detection;
 use fisherline::linalg::Mat;
 use fisherline::{ExactSettings, RobustSettings, Shape, Silent, Targets};
 
 use super::*;
+use crate::input::Origin;
 
 const HOSTILE: &str = "</title></svg><script>alert(1)</script><img src=//a \"'&amp;";
 
@@ -52,6 +54,7 @@ fn classified(file: &ModelFile, count: usize) -> String {
         truth: &truth,
         predicted: &predicted,
         probabilities: &probabilities,
+        confusion: &Confusion::new(count, &truth, &predicted),
         rejected: 1,
         folds: None,
         coordinates: &coordinates,
@@ -66,9 +69,15 @@ fn detected(file: &ModelFile) -> String {
     let at = |x: f32, score| Detection { x, y: 2.0, width: 4.0, height: 4.0, score };
     let truth = vec![at(0.0, 0.0).rectangle(), at(6.0, 0.0).rectangle()];
     let found = vec![at(0.0, 3.0), at(12.0, 2.0), at(6.0, 0.5)];
-    let scenes = [Scene { name: HOSTILE.to_owned(), truth, found, threshold: 1.0 }];
+    let mut survey = Survey::new(0.3);
+    survey.add(
+        0,
+        Origin { name: HOSTILE.to_owned(), boxes: truth, ..Origin::default() },
+        &found,
+        1.0,
+    );
     let image = &|scene| Some(picture(scene));
-    let results = Detections { data_name: HOSTILE, scenes: &scenes, least_overlap: 0.3, image };
+    let results = Detections { data_name: HOSTILE, survey: &survey, image };
     page(file, Some(Results::Detection(results)))
 }
 

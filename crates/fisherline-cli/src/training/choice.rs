@@ -1,7 +1,5 @@
 //! From flags, and a look at the data, to a [`Recipe`].
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 use fisherline::boost::{
     Algorithm, Basis, BoostedSettings, EarlyStopping, Marginals, Mask, PaperRounds,
@@ -9,13 +7,13 @@ use fisherline::boost::{
 use fisherline::discriminant::Shrinkage;
 use fisherline::robust::{Classifier, PaperRepair, Repair};
 use fisherline::{ExactSettings, RobustSettings};
-use fisherline_io::InputKind;
+use fisherline_io::{Input, InputKind};
 
 use super::Recipe;
 use super::flags::{
     BasisChoice, MarginalsChoice, Method, ModelFlags, PaperRepairFlags, RepairChoice, Rule,
 };
-use crate::input::{InputFlags, STANDARD_INPUT};
+use crate::input::InputFlags;
 use crate::usage::{refuse_flags, wrong_usage};
 
 /// How the data is read.
@@ -31,7 +29,7 @@ impl ModelFlags {
     }
 
     /// Refuses any flag that would have no effect.
-    pub fn recipe_for(&self, data: &Path, input: &InputFlags) -> Result<(Recipe, Form)> {
+    pub fn recipe_for(&self, data: &Input, input: &InputFlags) -> Result<(Recipe, Form)> {
         let form = self.form_of(data, input)?;
         if form == Form::Rows {
             refuse_flags(&self.frame, "applies to images, not to tables")?;
@@ -59,10 +57,9 @@ impl ModelFlags {
         Ok((recipe, form))
     }
 
-    fn form_of(&self, data: &Path, input: &InputFlags) -> Result<Form> {
-        let kind = if data == STANDARD_INPUT { InputKind::Table } else { InputKind::of(data)? };
-        let name = data.display();
-        Ok(match (kind, self.method) {
+    fn form_of(&self, data: &Input, input: &InputFlags) -> Result<Form> {
+        let name = data.path().display();
+        Ok(match (data.kind(), self.method) {
             (InputKind::Model, _) => bail!("{name}: this is a model, where data was expected"),
             (InputKind::FloatImageArray, None) => wrong_usage!(
                 "{name}: an array of floats of this shape may be pictures or signals; choose \

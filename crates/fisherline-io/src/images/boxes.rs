@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use fisherline::Label;
 
-use super::manifest::{PATH_NAMES, find_file};
-use crate::error::{At, quoted, refuse};
-use crate::table::{Head, LABEL_NAMES, Layout, Row, Source, cells};
-use crate::{Cause, DecimalMark, Result};
+use super::SetOptions;
+use super::locate::Locator;
+use super::manifest::PATH_NAMES;
+use crate::error::{At, refuse};
+use crate::table::{LABEL_NAMES, Layout, Row, cells};
+use crate::{Cause, DecimalMark, Input, Result, TableOptions};
 
 const LEFT: &[&str] = &["x", "x1", "xmin", "left"];
 const TOP: &[&str] = &["y", "y1", "ymin", "top"];
@@ -33,6 +35,10 @@ pub struct LabelledBox {
     pub height: f32,
     /// What the object is, if the table says.
     pub label: Option<Label>,
+    /// Its group, if a column of groups was named.
+    pub group: Option<String>,
+    /// Its line in the table, from 1.
+    pub line: usize,
 }
 
 /// A photograph and the objects in it.
@@ -40,34 +46,45 @@ pub struct LabelledBox {
 pub struct BoxedImage {
     /// Its file, as the table writes it.
     pub name: String,
+    /// Where that file is or, if it is missing, was expected.
+    pub path: PathBuf,
     /// Its objects; none if its row has no numbers.
     pub boxes: Vec<LabelledBox>,
 }
 
-impl BoxedImage {
-    /// Finds the photograph in `folder`, or else beside `table` or in the working folder.
-    pub fn locate(&self, table: impl AsRef<Path>, folder: Option<&Path>) -> Result<PathBuf> {
-        let table = table.as_ref();
-        let folders: Vec<_> =
-            [folder, table.parent(), Some(Path::new(""))].into_iter().flatten().collect();
-        let missing = || {
-            let expected = folders[0].join(&self.name);
-            format!("it lists {}, but there is no {}", quoted(&self.name), expected.display())
-        };
-        find_file(&self.name, &folders).ok_or_else(missing).at(table)
+/// A table of boxes.
+#[derive(Clone, Debug)]
+pub struct Boxes {
+    /// In the order of their first rows.
+    pub photographs: Vec<BoxedImage>,
+    /// The folder in which photographs are expected.
+    pub folder: PathBuf,
+    /// What the user should know about how the table was read. Each names the table.
+    pub notices: Vec<String>,
+}
+
+impl Boxes {
+    /// As [`read_boxes`], for a file that has been looked at. With `labels`, every box must have
+    /// one. Photographs are looked for in `folder` first.
+    pub fn from_input(
+        mut input: Input,
+        labels: Option<&SetOptions>,
+        folder: Option<&Path>,
+    ) -> Result<Self> {
+        read(&mut input, labels, folder).at(&input.path)
     }
 }
 
 /// Reads a table with a row for each object: `file,x,y,width,height` or `file,x1,y1,x2,y2`, in
 /// any order, and optionally `label`. Photographs come in the order of their first rows.
 pub fn read_boxes(path: impl AsRef<Path>) -> Result<Vec<BoxedImage>> {
-    read(path.as_ref()).at(path.as_ref())
+    let input = Input::unexamined(path.as_ref(), &TableOptions::default());
+    Ok(Boxes::from_input(input, None, None)?.photographs)
 }
 
-/// Whether some row of `head` is the header of a table of boxes.
-pub(crate) fn has_boxes(head: &Head) -> bool {
-    let is_words = |row: &&Row| !row.cells.iter().any(|cell| cells::is_numeric(cell));
-    head.rows.iter().filter(is_words).any(|row| {
+/// Whether one of `rows` is the header of a table of boxes.
+pub(crate) fn has_boxes(rows: &[Row]) -> bool {
+    rows.iter().filter(|row| has_no_number(row)).any(|row| {
         let is_there = |names: &[&str]| {
             row.cells.iter().any(|cell| names.contains(&cells::simplified(cell).as_str()))
         };
@@ -79,61 +96,100 @@ pub(crate) fn has_boxes(head: &Head) -> bool {
     })
 }
 
-fn read(path: &Path) -> Result<Vec<BoxedImage>, Cause> {
-    let mut source = Source::open(path, None)?;
-    let head = source.head(Head::ROWS)?;
-    let has_no_number = |row: &Row| Ok(!row.cells.iter().any(|cell| cells::is_numeric(cell)));
-    let layout = Layout::find(&head, None, &cells::is_numeric, &has_no_number)?;
-    let all = |names: [&[&str]; 4]| -> Option<Vec<usize>> {
-        names.iter().map(|names| layout.column_called(names)).collect()
-    };
-    // Corners come first: beside them, `width` and `height` are those of the photograph.
-    let corners = all([LEFT, TOP, RIGHT, BOTTOM]);
-    let has_corners = corners.is_some();
-    let columns = corners.or_else(|| all([LEFT, TOP, WIDTH, HEIGHT]));
-    let (Some(file), Some(columns)) = (layout.column_called(PATH_NAMES), columns) else {
-        refuse!(
-            "a table of boxes needs a header that says what its numbers are: \
-             file,x,y,width,height or file,x1,y1,x2,y2"
-        );
-    };
-    let label = layout.column_called(LABEL_NAMES);
-    let mark = DecimalMark::of(&head, &layout, &columns);
+fn has_no_number(row: &Row) -> bool {
+    !row.cells.iter().any(|cell| cells::is_numeric(cell))
+}
 
-    let mut images: Vec<BoxedImage> = Vec::new();
-    let mut index_of_name = HashMap::new();
+fn read(
+    input: &mut Input,
+    labels: Option<&SetOptions>,
+    folder: Option<&Path>,
+) -> Result<Boxes, Cause> {
+    labels.map_or(Ok(()), SetOptions::refuse_pattern)?;
+    let (mut source, head) = input.take_rows()?;
+    let TableOptions { header, decimal, .. } = input.options;
+    let layout = Layout::find(&head, header, &cells::is_numeric, &|row| Ok(has_no_number(row)))?;
+    let columns = Columns::find(&layout, labels)?;
+    let mark = decimal.or_else(|| DecimalMark::of(&head, &layout, &columns.numbers));
+    let names = head.samples(&layout).map(|row| row.cell(columns.file));
+    let locator = Locator::new(&input.path, folder, names);
+
+    let (mut photographs, mut index_of_name) = (Vec::new(), HashMap::new());
     source.each_row(&layout, |row| {
-        let fault = |column, fault| format!("{}: {fault}", layout.place(row.line, column));
-        let name = row.cell(file);
-        if name.is_empty() {
-            return Err(fault(file, "the file name is missing".into()).into());
-        }
+        let name = layout.file_cell(row, columns.file)?;
         let index = *index_of_name.entry(name.to_owned()).or_insert_with(|| {
-            images.push(BoxedImage { name: name.to_owned(), boxes: Vec::new() });
-            images.len() - 1
+            let path = locator.locate(name);
+            photographs.push(BoxedImage { name: name.to_owned(), path, boxes: Vec::new() });
+            photographs.len() - 1
         });
-        if columns.iter().all(|&column| row.cell(column).is_empty()) {
-            return Ok(());
+        if columns.numbers.iter().any(|&column| !row.cell(column).is_empty()) {
+            photographs[index].boxes.push(columns.read(row, mark)?);
         }
+        Ok(())
+    })?;
+    let notices = layout.notices.iter().cloned().chain(locator.notice());
+    let notices = notices.map(|notice| format!("{}: {notice}", input.path.display())).collect();
+    Ok(Boxes { photographs, folder: locator.folder().to_owned(), notices })
+}
+
+/// Where the parts of a box are in a row.
+struct Columns<'a> {
+    layout: &'a Layout,
+    file: usize,
+    /// Left and top, then right and bottom or else the size.
+    numbers: Vec<usize>,
+    has_corners: bool,
+    label: Option<usize>,
+    needs_label: bool,
+    group: Option<usize>,
+}
+
+impl<'a> Columns<'a> {
+    fn find(layout: &'a Layout, labels: Option<&SetOptions>) -> Result<Self, Cause> {
+        let all = |names: [&[&str]; 4]| -> Option<Vec<usize>> {
+            names.iter().map(|names| layout.column_called(names)).collect()
+        };
+        // Corners come first: beside them, `width` and `height` are those of the photograph.
+        let corners = all([LEFT, TOP, RIGHT, BOTTOM]);
+        let has_corners = corners.is_some();
+        let numbers = corners.or_else(|| all([LEFT, TOP, WIDTH, HEIGHT]));
+        let (Some(file), Some(numbers)) = (layout.column_called(PATH_NAMES), numbers) else {
+            refuse!(
+                "a table of boxes needs a header that says what its numbers are: \
+                 file,x,y,width,height or file,x1,y1,x2,y2"
+            );
+        };
+        let named = |name: Option<&String>| name.map(|name| layout.column(name)).transpose();
+        let group = named(labels.and_then(|options| options.group.as_ref()))?;
+        let label = named(labels.and_then(|options| options.target.as_ref()))?
+            .or_else(|| layout.column_called(LABEL_NAMES));
+        if labels.is_some() && label.is_none() {
+            refuse!("the boxes have no column `label`; name the column of labels with --target");
+        }
+        Ok(Self { layout, file, numbers, has_corners, label, needs_label: labels.is_some(), group })
+    }
+
+    fn read(&self, row: &Row, mark: Option<DecimalMark>) -> Result<LabelledBox, Cause> {
+        let (layout, line) = (self.layout, row.line);
+        let fault = |column, fault| format!("{}: {fault}", layout.place(line, column));
         let mut numbers = [0.0; 4];
-        for (number, &column) in numbers.iter_mut().zip(&columns) {
+        for (number, &column) in numbers.iter_mut().zip(&self.numbers) {
             *number =
                 cells::number(row.cell(column), mark).map_err(|why| fault(column, why))? as f32;
         }
         let [x, y, mut width, mut height] = numbers;
-        if has_corners {
+        if self.has_corners {
             (width, height) = (width - x, height - y);
         }
         if !(width >= 1.0 && height >= 1.0 && (x + y + width + height).is_finite()) {
             refuse!(
-                "line {}: the box is {width} wide and {height} high; boxes are measured in pixels",
-                row.line
+                "line {line}: the box is {width} wide and {height} high; boxes are measured in pixels"
             );
         }
-        let label = label.filter(|&column| !row.cell(column).is_empty());
+        let label = self.label.filter(|&column| self.needs_label || !row.cell(column).is_empty());
         let label = label.map(|at| cells::label(row.cell(at)).map_err(|why| fault(at, why)));
-        images[index].boxes.push(LabelledBox { x, y, width, height, label: label.transpose()? });
-        Ok(())
-    })?;
-    Ok(images)
+        let group = self.group.map(|at| layout.filled_cell(row, at, "group").map(str::to_owned));
+        let (label, group) = (label.transpose()?, group.transpose()?);
+        Ok(LabelledBox { x, y, width, height, label, group, line })
+    }
 }

@@ -55,31 +55,6 @@ pub fn decode_image(bytes: &[u8]) -> Result<Image<'static>, Cause> {
     simplify(picture)
 }
 
-/// Marks as missing the pixels of `image` that are light in the picture at `mask`.
-pub fn apply_mask<'a>(image: Image<'a>, mask: impl AsRef<Path>) -> Result<Image<'a>> {
-    let (path, mask) = (mask.as_ref(), read_image(&mask)?);
-    let (shape, wanted) = (mask.shape(), image.shape());
-    if (shape.width, shape.height) != (wanted.width, wanted.height) {
-        return Err(format!("the mask is {shape}, but its image is {wanted}")).at(path);
-    }
-    let missing = match mask.samples() {
-        Samples::U8(values) => light_pixels(values, shape.channels),
-        Samples::U16(values) => light_pixels(values, shape.channels),
-        Samples::F32(values) => light_pixels(values, shape.channels),
-    };
-    if mask.missing().is_some() && !missing.contains(&true) {
-        return Err("the mask is only black and transparent; paint missing pixels white").at(path);
-    }
-    image.with_missing(missing).at(path)
-}
-
-/// Light is relative to the brightest value, so that masks of 0 and 1 work too.
-fn light_pixels<T: Copy + Into<f32>>(values: &[T], channels: usize) -> Vec<bool> {
-    let brightest = |values: &[T]| values.iter().fold(0.0, |most, &value| value.into().max(most));
-    let half = brightest(values) / 2.0;
-    values.chunks_exact(channels).map(|pixel| brightest(pixel) > half).collect()
-}
-
 fn format_of(start: &[u8]) -> Result<ImageFormat, Cause> {
     match Signature::of(start) {
         Signature::Image(format) => Ok(format),

@@ -9,7 +9,8 @@ use image::{ExtendedColorType as Layout, ImageEncoder};
 
 use crate::{Result, write_file};
 
-/// The image as a PNG file. Floats from 0 to 1 become 8 bits, and missing pixels transparent.
+/// The image as a PNG file. Floats become 8 bits by their [`white`](Image::white), and missing
+/// pixels transparent.
 pub fn encode_png(image: &Image) -> Vec<u8> {
     let shape = image.shape();
     let narrow = [Layout::L8, Layout::La8, Layout::Rgb8, Layout::Rgba8];
@@ -17,9 +18,7 @@ pub fn encode_png(image: &Image) -> Vec<u8> {
     let (mut bytes, depth, layouts): (Cow<[u8]>, _, _) = match image.samples() {
         Samples::U8(values) => (values[..].into(), 1, narrow),
         Samples::U16(values) => (bytemuck::cast_slice(values).into(), 2, wide),
-        Samples::F32(values) => {
-            (values.iter().map(|value| (value * 255.0 + 0.5) as u8).collect(), 1, narrow)
-        }
+        Samples::F32(_) => (image.to_8_bits(image.white()).into(), 1, narrow),
     };
     if let Some(missing) = image.missing() {
         let mut with_alpha = Vec::with_capacity(bytes.len() + missing.len() * depth);

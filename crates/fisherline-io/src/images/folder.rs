@@ -135,21 +135,36 @@ fn by_subfolder(places: &[String]) -> Result<Vec<Option<&str>>, Cause> {
     };
 
     // One level too high, the folders around the classes would be learnt in their place.
-    let inner: BTreeSet<_> = (places.iter().filter_map(|place| place.split_once('/')))
-        .map(|(_, rest)| rest.split_once('/').map(|(folder, _)| folder))
+    let inner: Vec<_> = (places.iter().filter_map(|place| place.split_once('/')))
+        .filter_map(|(_, rest)| Some(rest.split_once('/')?.0))
         .collect();
-    let is_split = |name: &&str| {
+    let is_nested = 2 * inner.len() > labels.iter().flatten().count()
+        && inner.iter().any(|folder| *folder != inner[0]);
+    let starts_as_split = |name: &&str| {
         ["train", "test", "val"].iter().any(|split| name.to_lowercase().starts_with(split))
     };
-    if inner.len() > 1
-        && !inner.contains(&None)
-        && (classes.len() == 1 || classes.iter().all(is_split))
-    {
+    const OTHERWISE: &str = "or use --label-pattern '^([^/]+)/' if this level has the classes";
+    if is_nested && (classes.len() == 1 || classes.iter().all(starts_as_split)) {
         refuse!(
-            "the class folders seem to be one level further down, in {}; name that folder, or use \
-             --label-pattern '^([^/]+)/' if this level has the classes",
+            "the class folders seem to be one level further down, in {}; name that folder, \
+             {OTHERWISE}",
             quoted(first)
+        );
+    } else if classes.len() > 1 && classes.iter().all(|name| is_split(name)) {
+        refuse!(
+            "{} seem to be parts of a data set, not classes; name one of them, {OTHERWISE}",
+            listed(classes.iter().map(|name| quoted(name)))
         );
     }
     Ok(labels)
+}
+
+/// Whether a folder is called `train`, `Test set`, `val2017` or the like, but not `valve`.
+fn is_split(name: &str) -> bool {
+    const SPLITS: [&str; 8] =
+        ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];
+    let letters: String = name.to_lowercase().chars().filter(|at| at.is_alphabetic()).collect();
+    let mut stems =
+        ["", "set", "data", "images"].iter().filter_map(|end| letters.strip_suffix(end));
+    stems.any(|stem| SPLITS.contains(&stem))
 }

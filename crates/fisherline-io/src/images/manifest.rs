@@ -1,12 +1,14 @@
 //! Tables that list images: `path,label`, with a mask or a group if need be.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::Path;
 
+use super::locate::{Locator, find_file, home_folders};
 use super::{Entry, SetOptions};
-use crate::Cause;
 use crate::error::{listed, quoted, refuse};
 use crate::signature::has_picture_extension;
-use crate::table::{Head, LABEL_NAMES, Layout, Source, cells};
+use crate::table::{LABEL_NAMES, Layout, Row, cells};
+use crate::{Cause, Input};
 
 /// What a column of image paths may be called.
 pub(super) const PATH_NAMES: &[&str] =
@@ -16,66 +18,37 @@ const MASK_NAMES: &[&str] = &["mask", "maskpath", "maskfile"];
 /// A table with more columns than this is one of features, even if it names a picture in each row.
 const MOST_COLUMNS: usize = 8;
 
-/// The first of `folders` that holds `written`, which may have Windows' backslashes.
-pub(super) fn find_file(written: &str, folders: &[&Path]) -> Option<PathBuf> {
-    let spellings = [written.to_owned(), written.replace('\\', "/")];
-    let mut places =
-        folders.iter().flat_map(|folder| spellings.iter().map(|name| folder.join(name)));
-    places.find(|place| place.is_file())
-}
-
-/// Paths start from the manifest's folder or else, as in OpenCV, from the working one.
-fn folders(manifest: &Path) -> [&Path; 2] {
-    [manifest.parent().unwrap_or(Path::new("")), Path::new("")]
-}
-
-/// Where the images that `table` lists are, if none is beside it and one subfolder has the first.
-pub fn image_subfolder<'a>(
-    table: &Path,
-    names: impl Iterator<Item = &'a str> + Clone,
-) -> Option<PathBuf> {
-    let folders = folders(table);
-    let first = names.clone().next()?;
-    if names.into_iter().any(|name| find_file(name, &folders).is_some()) {
-        return None;
-    }
-    let beside = folders[0]
-        .join(".")
-        .read_dir()
-        .ok()?
-        .flatten()
-        .map(|entry| folders[0].join(entry.file_name()));
-    let mut holders = beside.filter(|folder| find_file(first, &[folder]).is_some());
-    holders.next().filter(|_| holders.next().is_none())
-}
-
 fn names_picture(cell: &str, manifest: &Path) -> bool {
+    let [beside, working] = home_folders(manifest);
     has_picture_extension(Path::new(cell))
-        || (!cells::is_numeric(cell) && find_file(cell, &folders(manifest)[..1]).is_some())
-        || (cell.contains(['/', '\\']) && find_file(cell, &folders(manifest)).is_some())
+        || (!cells::is_numeric(cell) && find_file(cell, &[beside]).is_some())
+        || (cell.contains(['/', '\\']) && find_file(cell, &[working]).is_some())
 }
 
-/// Whether the table at `path` lists images: a narrow one with paths and no measurements.
-pub(crate) fn is_manifest(head: &Head, path: &Path) -> bool {
-    let Some(last) = head.rows.last() else { return false };
+/// Whether the table at `path`, which begins with `rows`, lists images: a narrow one with paths
+/// and no measurements.
+pub(crate) fn is_manifest(rows: &[Row], path: &Path) -> bool {
+    let Some(last) = rows.last() else { return false };
     let is_measured = |cell: &String| cells::is_numeric(cell) && cell.contains(['.', ',']);
-    let mut rows = head.rows.iter().map(|row| &row.cells);
+    let is_path_name = |cell: &String| PATH_NAMES.contains(&cells::simplified(cell).as_str());
+    let is_bare_header = rows.len() == 1 && last.cells.iter().any(is_path_name);
+    let unmeasured = rows.iter().filter(|row| !row.cells.iter().any(is_measured));
+    // Each is looked for on the disk, and labels repeat.
+    let words: BTreeSet<_> = unmeasured.flat_map(|row| &row.cells).collect();
     last.cells.iter().filter(|cell| !cell.is_empty()).count() <= MOST_COLUMNS
-        && rows.any(|row| {
-            row.iter().any(|cell| names_picture(cell, path)) && !row.iter().any(is_measured)
-        })
         && !last.cells.iter().any(|cell| is_measured(cell) && !cells::is_whole(cell))
+        && (is_bare_header || words.iter().any(|cell| names_picture(cell, path)))
 }
 
 pub(super) fn list(
-    path: &Path,
+    input: &mut Input,
     labels: Option<&SetOptions>,
     notices: &mut Vec<String>,
 ) -> Result<Vec<Entry>, Cause> {
-    let mut source = Source::open(path, None)?;
-    let head = source.head(Head::ROWS)?;
+    let (mut source, head) = input.take_rows()?;
+    let path = input.path();
     let is_path = |cell: &str| names_picture(cell, path);
-    let layout = Layout::find(&head, None, &is_path, &|row| {
+    let layout = Layout::find(&head, input.options.header, &is_path, &|row| {
         Ok(!row.cells.iter().any(|cell| is_path(cell)))
     })?;
 
@@ -93,39 +66,29 @@ pub(super) fn list(
         Some(_) => Some(label_column(&layout, &[Some(image), mask, group])?),
     };
 
-    let locate = |written: &str| {
-        let folders = folders(path);
-        find_file(written, &folders).unwrap_or_else(|| folders[0].join(written))
-    };
-    let subfolder = image_subfolder(path, head.samples(&layout).map(|row| row.cell(image)));
-    notices
-        .extend(subfolder.iter().map(|folder| format!("its images are in {}", folder.display())));
-    let locate_image = |written: &str| {
-        subfolder
-            .as_ref()
-            .and_then(|folder| find_file(written, &[folder]))
-            .unwrap_or_else(|| locate(written))
-    };
+    let locator = Locator::new(path, None, head.samples(&layout).map(|row| row.cell(image)));
     let mut entries = Vec::new();
     source.each_row(&layout, |row| {
-        let filled = |column: usize, what: &str| match row.cell(column) {
-            "" => Err(format!("{}: the {what} is missing", layout.place(row.line, column))),
-            cell => Ok(cell),
-        };
         let label = label.map(|column| {
             cells::label(row.cell(column))
                 .map_err(|fault| format!("{}: {fault}", layout.place(row.line, column)))
         });
         entries.push(Entry {
-            mask: mask.map(|column| row.cell(column)).filter(|cell| !cell.is_empty()).map(locate),
+            mask: mask
+                .map(|column| row.cell(column))
+                .filter(|cell| !cell.is_empty())
+                .map(|cell| locator.locate(cell)),
             label: label.transpose()?,
-            group: group.map(|column| filled(column, "group")).transpose()?.map(str::to_owned),
-            ..Entry::of_file(locate_image(filled(image, "path")?))
+            group: group
+                .map(|column| layout.filled_cell(row, column, "group"))
+                .transpose()?
+                .map(str::to_owned),
+            ..Entry::of_file(locator.locate(layout.file_cell(row, image)?))
         });
         Ok(())
     })?;
     notices.extend(layout.notices);
-    notices.extend(source.notices());
+    notices.extend(locator.notice());
     Ok(entries)
 }
 

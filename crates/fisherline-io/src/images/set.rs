@@ -6,21 +6,30 @@ use fisherline::linalg::threads;
 use fisherline::{Image, Label};
 
 use super::{apply_mask, folder, manifest, read_image};
-use crate::array::{self, ImageStack};
+use crate::array::ImageStack;
 use crate::error::{At, refuse};
 use crate::signature::{Signature, has_picture_extension};
-use crate::{Cause, Result};
+use crate::{Cause, Input, Result, TableOptions};
 
-/// Where the labels of an [`ImageSet`] are.
+/// Where the labels of an [`ImageSet`] or of [`Boxes`](crate::Boxes) are.
 #[derive(Clone, Debug, Default)]
 pub struct SetOptions {
     /// For a folder: a regular expression whose first group, or whole match, in a file's name is
     /// the label. Without one, each subfolder is a class.
     pub label_pattern: Option<String>,
-    /// The manifest's column, or the archive's array, of labels, where it is not evident.
+    /// The table's column, or the archive's array, of labels, where it is not evident.
     pub target: Option<String>,
-    /// The manifest's column, or the archive's array, of groups.
+    /// The table's column, or the archive's array, of groups.
     pub group: Option<String>,
+}
+
+impl SetOptions {
+    pub(super) fn refuse_pattern(&self) -> Result<(), Cause> {
+        if self.label_pattern.is_some() {
+            refuse!("--label-pattern applies to a folder, and this is a file");
+        }
+        Ok(())
+    }
 }
 
 /// One image of an [`ImageSet`].
@@ -57,15 +66,21 @@ impl ImageSet {
     /// Lists class folders, a folder with labels in the file names, a manifest, or an `.npz`
     /// archive with `X` and `y`.
     pub fn labelled(path: impl AsRef<Path>, options: &SetOptions) -> Result<Self> {
-        Self::list(path.as_ref(), Some(options)).at(path.as_ref())
+        Self::from_input(Input::unexamined(path.as_ref(), &TableOptions::default()), Some(options))
     }
 
     /// Lists one image, or those of a folder and its subfolders, a manifest or an array.
     pub fn unlabelled(path: impl AsRef<Path>) -> Result<Self> {
-        Self::list(path.as_ref(), None).at(path.as_ref())
+        Self::from_input(Input::unexamined(path.as_ref(), &TableOptions::default()), None)
     }
 
-    fn list(path: &Path, labels: Option<&SetOptions>) -> Result<Self, Cause> {
+    /// Lists an input that has been looked at, with `labels` or without.
+    pub fn from_input(mut input: Input, labels: Option<&SetOptions>) -> Result<Self> {
+        Self::list(&mut input, labels).at(&input.path)
+    }
+
+    fn list(input: &mut Input, labels: Option<&SetOptions>) -> Result<Self, Cause> {
+        let path = &input.path.clone();
         let (mut notices, mut stack) = (Vec::new(), None);
         let metadata = path.metadata()?;
         let entries = if metadata.is_dir() {
@@ -77,14 +92,14 @@ impl ImageSet {
                 refuse!("one image has no label; give class folders or a manifest, or --label");
             }
             vec![Entry::of_file(path.to_owned())]
-        } else if labels.is_some_and(|labels| labels.label_pattern.is_some()) {
-            refuse!("--label-pattern applies to a folder, and this is a file");
-        } else if array::is_array_file(path)? {
+        } else if input.is_array()? {
+            labels.map_or(Ok(()), SetOptions::refuse_pattern)?;
             let (images, entries) = ImageStack::open(path, labels)?;
             stack = Some(images);
             entries
         } else {
-            manifest::list(path, labels, &mut notices)?
+            labels.map_or(Ok(()), SetOptions::refuse_pattern)?;
+            manifest::list(input, labels, &mut notices)?
         };
         let notices = notices.iter().map(|notice| format!("{}: {notice}", path.display()));
         Ok(Self { path: path.to_owned(), entries, notices: notices.collect(), stack })

@@ -1,10 +1,7 @@
 //! A text file as a stream of blocks of whole rows, in UTF-8.
 
-use std::borrow::Cow;
 use std::io::Read;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
 use memchr::{memchr, memchr_iter, memrchr};
 
 use super::cursor::{find_separator, whole_rows};
@@ -44,20 +41,12 @@ pub(super) struct Blocks {
     has_ended: bool,
     line: usize,
     pub separator: u8,
-    /// Unknown for as long as the text is ASCII.
-    pub encoding: Option<&'static Encoding>,
 }
 
 impl Blocks {
     pub fn new(input: Box<dyn Read + Send>, separator: Option<u8>) -> Result<Self, Cause> {
-        let mut blocks = Self {
-            input,
-            pending: Vec::new(),
-            has_ended: false,
-            line: 1,
-            separator: b',',
-            encoding: None,
-        };
+        let mut blocks =
+            Self { input, pending: Vec::new(), has_ended: false, line: 1, separator: b',' };
         blocks.read_more(FIRST_BYTES)?;
         if blocks.pending.iter().take(64).filter(|&&byte| byte == 0).count() > 1 {
             refuse!(
@@ -128,34 +117,17 @@ impl Blocks {
         let rest = self.pending.split_off(length);
         let text = std::mem::replace(&mut self.pending, rest);
         let lines = count_lines(&text);
-        let block =
-            Block { text: self.decode(text)?, line: self.line, lines, is_last: self.has_ended };
+        let block = Block { text, line: self.line, lines, is_last: self.has_ended };
+        if !block.text.is_ascii()
+            && let Err(fault) = str::from_utf8(&block.text)
+        {
+            refuse!(
+                "line {} is not UTF-8; name the encoding, as in --encoding windows-1252 (Excel's on \
+                 Western Windows), or save the file as \"CSV UTF-8\"",
+                block.line_at(fault.valid_up_to())
+            );
+        }
         self.line += lines;
         Ok(Some(block))
-    }
-
-    fn decode(&mut self, text: Vec<u8>) -> Result<Vec<u8>, Cause> {
-        if text.is_ascii() {
-            return Ok(text);
-        }
-        let lines = || text.split_inclusive(|&byte| byte == b'\n');
-        let encoding = *self.encoding.get_or_insert_with(|| {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            for line in lines().filter(|line| !line.is_ascii()).take(200) {
-                detector.feed(line, false);
-            }
-            detector.guess(None, Utf8Detection::Allow)
-        });
-        let decode = |bytes| encoding.decode_without_bom_handling_and_without_replacement(bytes);
-        match decode(&text) {
-            Some(Cow::Owned(decoded)) => Ok(decoded.into_bytes()),
-            Some(Cow::Borrowed(_)) => Ok(text),
-            None => refuse!(
-                "line {} is not in {}, as the lines before it are; save the file as {}",
-                self.line + lines().take_while(|line| decode(line).is_some()).count(),
-                encoding.name(),
-                UTF_8.name()
-            ),
-        }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::totals::is_total;
 use super::{Head, Row, cells};
 use crate::Cause;
 use crate::error::{listed, quoted, refuse};
@@ -97,9 +98,10 @@ impl<'a> Pattern<'a> {
     fn is_units(&self, row: &Row, below: &[Row]) -> bool {
         let is_unit =
             |cell: &str| !cells::is_placeholder(cell) && !cell.starts_with(char::is_numeric);
+        let is_only_dashes = row.cells.iter().all(|cell| matches!(cell.as_str(), "" | "-"));
         self.value_columns.len() > 1
             && self.values(row) == 0
-            && self.value_cells(row).any(is_unit)
+            && (is_only_dashes || self.value_cells(row).any(is_unit))
             && !self.value_cells(row).any(cells::is_missing)
             && !row.is_comment()
             && !self.recurs(row, below)
@@ -230,6 +232,28 @@ impl Layout {
     /// Where a cell is, for messages.
     pub fn place(&self, line: usize, column: usize) -> String {
         format!("line {line}, {}", self.describe(column))
+    }
+
+    /// The cell, which must not be empty. `what` says what it holds.
+    pub fn filled_cell<'r>(
+        &self,
+        row: &'r Row,
+        column: usize,
+        what: &str,
+    ) -> Result<&'r str, Cause> {
+        match row.cell(column) {
+            "" => refuse!("{}: the {what} is missing", self.place(row.line, column)),
+            cell => Ok(cell),
+        }
+    }
+
+    /// The name of the file that a row of a manifest or of boxes is about.
+    pub fn file_cell<'r>(&self, row: &'r Row, column: usize) -> Result<&'r str, Cause> {
+        let name = self.filled_cell(row, column, "path")?;
+        if is_total(name.as_bytes()) {
+            refuse!("line {} is a row of totals ({}); remove it", row.line, quoted(name));
+        }
+        Ok(name)
     }
 
     pub fn too_long(&self, line: usize) -> String {

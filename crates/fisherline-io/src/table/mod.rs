@@ -32,9 +32,9 @@ pub use places::ColumnPlaces;
 pub(crate) use source::{Head, Row, Source};
 use text::TextTable;
 
-use crate::array::{self, ArrayTable};
+use crate::array::ArrayTable;
 use crate::error::At;
-use crate::{Cause, Result};
+use crate::{Cause, Input, Result};
 
 /// Some or all of the samples of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -118,21 +118,27 @@ pub struct TableReader {
 impl TableReader {
     /// Works out the table's layout and the role of each column from its first rows.
     pub fn open(path: impl AsRef<Path>, options: &TableOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let open = || -> Result<_, Cause> {
-            Ok(if array::is_array_file(path)? {
-                let (table, outline) = ArrayTable::open(path, options)?;
+        Self::from_input(Input::unexamined(path.as_ref(), options), options)
+    }
+
+    /// As [`open`](Self::open), for a file that has been looked at.
+    pub fn from_input(mut input: Input, options: &TableOptions) -> Result<Self> {
+        let mut open = || -> Result<_, Cause> {
+            Ok(if input.is_array()? {
+                let (table, outline) = ArrayTable::open(&input.path, options)?;
                 (Samples::Array(table.into()), outline)
             } else {
-                let (table, outline) = TextTable::open(path, options)?;
+                let (source, head) = input.take_rows()?;
+                let (table, outline) = TextTable::open(source, head, options)?;
                 (Samples::Text(table.into()), outline)
             })
         };
-        let (samples, mut outline) = open().at(path)?;
+        let (samples, mut outline) = open().at(&input.path)?;
+        let path = input.path;
         for notice in &mut outline.notices {
             *notice = format!("{}: {notice}", path.display());
         }
-        Ok(Self { path: path.to_owned(), outline, samples, has_yielded: false })
+        Ok(Self { path, outline, samples, has_yielded: false })
     }
 
     /// The number of features.

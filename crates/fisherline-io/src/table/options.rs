@@ -20,7 +20,9 @@ pub struct TableOptions {
     pub keep: Vec<String>,
     /// The worksheet, where a workbook has several tables.
     pub sheet: Option<String>,
-    /// Whether a first row of numbers is a header, where the table leaves that open.
+    /// The encoding of text that is not UTF-8 and has no byte-order mark, such as `windows-1252`.
+    pub encoding: Option<String>,
+    /// Whether the first row is a header, in place of a judgement by its content.
     pub header: Option<bool>,
     /// The decimal mark, where the table leaves it open.
     pub decimal: Option<DecimalMark>,

@@ -66,14 +66,16 @@ impl Surplus<'_> {
     /// The division that the training table and the cells show, if they leave no doubt.
     pub fn divide(&self) -> Option<Division> {
         let mut as_trained = self.model.places.iter().flat_map(|places| self.as_trained(places));
-        match (as_trained.next(), as_trained.next()) {
-            (Some(division), None) => Some(division),
-            (None, _) if self.free.len() == self.model.count + 1 => {
+        match as_trained.next() {
+            Some(first) => {
+                as_trained.all(|other| other.features == first.features).then_some(first)
+            }
+            None if self.free.len() == self.model.count + 1 => {
                 let label = self.evident_label()?;
                 let features = self.free.iter().copied().filter(|&column| column != label);
                 Some(Division { features: features.collect(), label: Some(label) })
             }
-            _ => None,
+            None => None,
         }
     }
 

@@ -3,16 +3,15 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::{Block, Blocks, count_lines};
 use super::cursor::{Cursor, OpenQuote, opens_remark};
-use super::{Layout, workbook};
-use crate::error::refuse;
-use crate::signature::{Signature, read_start};
+use super::{Layout, TableOptions, workbook};
+use crate::error::{quoted, refuse};
+use crate::signature::Signature;
 use crate::{Cause, limits};
 
 /// A row that is not empty.
@@ -43,7 +42,7 @@ pub(crate) struct Head {
 
 impl Head {
     /// Enough rows to judge a table by.
-    pub const ROWS: usize = 300;
+    const ROWS: usize = 300;
     /// Wide tables are judged by fewer.
     const CELLS: usize = 50_000;
     const FEWEST_ROWS: usize = 10;
@@ -70,9 +69,10 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub fn open(path: &Path, sheet: Option<&str>) -> Result<Self, Cause> {
-        let mut file = File::open(path)?;
-        let start = read_start(&mut file)?;
+    /// Goes on with a file whose `start` has been read. Also returns its first rows, which are
+    /// left to be read again.
+    pub fn open(file: File, start: Vec<u8>, options: &TableOptions) -> Result<(Self, Head), Cause> {
+        let sheet = options.sheet.as_deref();
         let signature = Signature::of(&start);
         let (blocks, bytes) = match signature {
             Signature::Zip => {
@@ -92,19 +92,28 @@ impl Source {
                 let bytes = file.metadata()?.len();
                 let has_mark = Encoding::for_bom(&start).is_some();
                 let input = io::Cursor::new(start).chain(file);
+                let encoding = options.encoding.as_deref().map(encoding_called).transpose()?;
+                let encoding = encoding.filter(|&encoding| encoding != UTF_8);
                 let mut decoder = DecodeReaderBytesBuilder::new();
-                let input: Box<dyn Read + Send> = match has_mark {
-                    true => Box::new(decoder.utf8_passthru(true).strip_bom(true).build(input)),
+                decoder
+                    .encoding(encoding.filter(|_| !has_mark))
+                    .utf8_passthru(true)
+                    .strip_bom(true);
+                let input: Box<dyn Read + Send> = match has_mark || encoding.is_some() {
+                    true => Box::new(decoder.build(input)),
                     false => Box::new(input),
                 };
                 (Blocks::new(input, None)?, bytes)
             }
         };
-        Ok(Self { blocks, ahead: VecDeque::new(), is_ragged: signature == Signature::Zip, bytes })
+        let is_ragged = signature == Signature::Zip;
+        let mut source = Self { blocks, ahead: VecDeque::new(), is_ragged, bytes };
+        let head = source.head()?;
+        Ok((source, head))
     }
 
     /// Looks at the first rows, comments included, and leaves them to be read again.
-    pub fn head(&mut self, most_rows: usize) -> Result<Head, Cause> {
+    fn head(&mut self) -> Result<Head, Cause> {
         let separator = self.blocks.separator;
         let (mut rows, mut cells) = (Vec::new(), 0);
         let mut wants_more = true;
@@ -114,7 +123,7 @@ impl Source {
                 let row = row?;
                 cells += row.cells.len();
                 rows.push(row);
-                wants_more = rows.len() < most_rows
+                wants_more = rows.len() < Head::ROWS
                     && (cells < Head::CELLS || rows.len() < Head::FEWEST_ROWS);
                 if !wants_more {
                     break;
@@ -156,12 +165,12 @@ impl Source {
         }
         Ok(())
     }
+}
 
-    /// Says which encoding was taken, if it had to be guessed.
-    pub fn notices(&self) -> Option<String> {
-        let guess = self.blocks.encoding.filter(|&encoding| encoding != UTF_8)?;
-        Some(format!("read as {}; save it as UTF-8 if letters come out wrong", guess.name()))
-    }
+fn encoding_called(name: &str) -> Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+        format!("there is no encoding {}; names are like windows-1252 or shift_jis", quoted(name))
+    })
 }
 
 fn rows_of(

@@ -1,7 +1,5 @@
 //! A text table or worksheet, streamed: blocks are read in turn and parsed on all cores.
 
-use std::path::Path;
-
 use fisherline::linalg::threads;
 use rayon::prelude::*;
 
@@ -23,9 +21,11 @@ pub(super) struct TextTable {
 }
 
 impl TextTable {
-    pub fn open(path: &Path, options: &TableOptions) -> Result<(Self, Outline), Cause> {
-        let mut source = Source::open(path, options.sheet.as_deref())?;
-        let head = source.head(Head::ROWS)?;
+    pub fn open(
+        source: Source,
+        head: Head,
+        options: &TableOptions,
+    ) -> Result<(Self, Outline), Cause> {
         let mut layout = Layout::find(&head, options.header, &cells::is_numeric, &|row| {
             is_header(row, &head, options)
         })?;
@@ -45,7 +45,7 @@ impl TextTable {
                 }),
             });
         }
-        all_notices.extend(notices.into_iter().chain(source.notices()));
+        all_notices.extend(notices);
         let (separator, is_ragged) = (head.separator, source.is_ragged);
         let totals = Totals::new(&head, &layout, options.model.as_ref());
         let runs = run_lengths(&of_column);

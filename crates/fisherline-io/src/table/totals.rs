@@ -7,7 +7,7 @@ use super::{Head, Layout, ModelColumns};
 use crate::Cause;
 use crate::error::refuse;
 
-fn is_total(cell: &[u8]) -> bool {
+pub(super) fn is_total(cell: &[u8]) -> bool {
     const WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
     WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }

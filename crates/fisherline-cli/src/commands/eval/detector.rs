@@ -7,9 +7,9 @@ use fisherline::detect::Detector;
 use fisherline_io::{InputKind, ModelFile};
 
 use super::Eval;
-use crate::commands::info::facts;
-use crate::evaluation::detection::{Survey, survey};
+use crate::evaluation::detection::survey;
 use crate::input::{Pictures, SAME_OBJECT};
+use crate::output::facts;
 use crate::report::{self, Detections, Report, Results};
 use crate::session::Session;
 use crate::usage::{refuse_flags, wrong_usage};
@@ -29,24 +29,28 @@ impl Eval {
         if self.per_class || self.input.finder.detector.is_some() {
             wrong_usage!("--{} {REASON}", if self.per_class { "per-class" } else { "detector" });
         }
+        let table = self.input.form.open(data)?;
         ensure!(
-            InputKind::of(data)? == InputKind::Boxes,
+            table.kind() == InputKind::Boxes,
             "{}: a detector is measured on a table of boxes, with the header path,x,y,width,height",
             data.display()
         );
-        let pictures =
-            Pictures::with_boxes(data, self.boxes.images.as_deref(), &self.input.pictures)?;
+        let pictures = Pictures::with_boxes(
+            table,
+            self.boxes.images.as_deref(),
+            &self.input.pictures,
+            session,
+        )?;
         self.report.check(self.named_files().chain(pictures.files()))?;
         let overlap = self.boxes.overlap.map_or(SAME_OBJECT, |share| share as f32);
-        let Survey { indices, scenes, summary } =
+        let survey =
             survey(detector, &self.input.finder.scan.options(), &pictures, overlap, session)?;
 
         if let Some(path) = &self.report.report {
             let results = Results::Detection(Detections {
                 data_name: &data.display().to_string(),
-                scenes: &scenes,
-                least_overlap: overlap,
-                image: &|scene| pictures.load(indices[scene]).ok(),
+                survey: &survey,
+                image: &|index| pictures.load(index).ok(),
             });
             let model_name = &self.first.display().to_string();
             report::write(
@@ -54,6 +58,6 @@ impl Eval {
                 &Report { model_name, file, facts: &facts(file).lines(), results: Some(results) },
             )?;
         }
-        summary.print(session)
+        survey.summary().print(session)
     }
 }

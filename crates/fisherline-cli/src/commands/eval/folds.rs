@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use fisherline::Targets;
-use fisherline_io::{ModelFile, TableOptions};
+use fisherline_io::{Input, ModelFile, TableOptions};
 
 use super::{Eval, Subject};
-use crate::classifier::Wanted;
+use crate::classifier::{Wanted, note_lookalikes};
 use crate::evaluation::cross_validation::Dataset;
 use crate::evaluation::folds::Folds;
 use crate::evaluation::tally::Tally;
-use crate::input::open_table;
+use crate::input::read_table;
 use crate::session::Session;
 use crate::training::{Album, Form, Recipe};
 
@@ -32,13 +32,15 @@ impl Eval {
         count: usize,
         session: &Session,
     ) -> Result<()> {
-        let (recipe, form) = self.model.recipe_for(data, &self.input)?;
+        let input = self.input.form.open(data)?;
+        let (recipe, form) = self.model.recipe_for(&input, &self.input)?;
         let least_typicality =
             self.rejection.least_typicality(matches!(recipe, Recipe::Robust(_)))?;
         let Loaded { dataset, groups, names, columns } = match form {
-            Form::Pictures => self.load_images(data, &recipe, session)?,
-            Form::Rows => self.load_rows(data, session)?,
+            Form::Pictures => self.load_images(input, &recipe, session)?,
+            Form::Rows => self.load_rows(input, session)?,
         };
+        note_lookalikes(&dataset.targets().classes, &[], session);
         let folds = Folds { count, contiguous: self.folds.contiguous, seed: self.model.seed() };
         let mut tally =
             Tally::new(&dataset.targets().classes, least_typicality, self.report.report.is_some());
@@ -72,10 +74,9 @@ impl Eval {
         self.print(&tally, session)
     }
 
-    fn load_images(&self, data: &Path, recipe: &Recipe, session: &Session) -> Result<Loaded> {
+    fn load_images(&self, data: Input, recipe: &Recipe, session: &Session) -> Result<Loaded> {
         let labelling = self.labels.for_pictures(None, self.folds.groups.as_deref())?;
-        let (pictures, finder) =
-            self.input.open_pictures(&[data.to_owned()], labelling, session)?;
+        let (pictures, finder) = self.input.list_pictures(data, labelling, session)?;
         self.report.check(self.named_files().chain(pictures.files()))?;
         let all: Vec<_> = (0..pictures.origins().len()).collect();
         let album = Album::load(&pictures, &all, &finder, recipe, session)?;
@@ -88,11 +89,11 @@ impl Eval {
         })
     }
 
-    fn load_rows(&self, data: &Path, session: &Session) -> Result<Loaded> {
+    fn load_rows(&self, data: Input, session: &Session) -> Result<Loaded> {
         self.report.check(self.named_files())?;
         let options = self.labels.for_tables(self.input.table_options()?)?;
         let options = TableOptions { group: self.folds.groups.clone(), ..options };
-        let mut reader = open_table(data, &options, session)?;
+        let mut reader = read_table(data, &options, session)?;
         let mut table = reader.read_all()?;
         let (groups, columns) = (table.groups.take(), reader.columns().map(<[String]>::to_vec));
         Ok(Loaded { dataset: Dataset::Rows(table), groups, names: Vec::new(), columns })

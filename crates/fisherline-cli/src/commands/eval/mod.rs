@@ -12,11 +12,11 @@ use fisherline::Image;
 use fisherline_io::{Model, ModelFile, listed};
 use serde::Serialize;
 
-use super::info::{ReportFlag, facts};
 use crate::classifier::{Classifier, RejectionFlag};
 use crate::evaluation::tally::Tally;
 use crate::input::{InputFlags, LabelFlags};
-use crate::report::{self, Report, Results};
+use crate::output::facts;
+use crate::report::{self, Report, ReportFlag, Results};
 use crate::session::Session;
 use crate::training::{ModelFlags, parse_share};
 use crate::usage::{refuse_flags, wrong_usage};
@@ -132,6 +132,7 @@ impl Eval {
                 truth: &samples.iter().map(|sample| sample.truth).collect::<Vec<_>>(),
                 predicted: &samples.iter().map(|sample| sample.predicted).collect::<Vec<_>>(),
                 probabilities: &probabilities,
+                confusion: &tally.confusion,
                 rejected: tally.rejected,
                 folds: self.folds.folds.map(|count| count as usize),
                 coordinates: &samples
