@@ -38,7 +38,7 @@ fn a_failure_has_one_message_and_changes_no_file() {
         ("transform m.lda broken.png -o bad.csv", 1, &["broken.png"]),
         ("info m.lda --report a.csv", 1, &["a.csv", "not a report"]),
         ("train a.csv -o new.lda --components 3", 2, &["--components"]),
-        ("learn p.lda a.csv --label yew", 2, &["priors"]),
+        ("learn p.lda a.csv --label yew", 2, &["p.lda", "fixed priors", "new class"]),
         ("learn m.lda test/ash/1.png", 2, &["1.png", "--label"]),
         ("train train -o new.lda --rounds 5", 2, &["--rounds", "boosted"]),
         ("train train -o new.lda --sheet one", 2, &["--sheet", "tables"]),
@@ -86,6 +86,8 @@ fn a_class_that_looks_misspelt_is_pointed_out_once() {
     let desk = Desk::with_tables();
     let learn = || desk.ok("learn t.lda b.csv --label Oak.").err;
     assert!(learn().contains("spelt almost alike") && learn().is_empty());
+    desk.put("typed.csv", table(30, 1).replacen("oak", "ｏａｋ", 1));
+    assert!(desk.ok("eval --folds 2 typed.csv").err.contains("spelt almost alike"));
 }
 
 #[test]

@@ -139,3 +139,41 @@ fn a_table_of_many_chunks_is_numbered_and_counted_throughout() {
     assert!(out.lines().last().unwrap().starts_with("long.csv,240000,oak,"));
     assert_eq!(desk.record("eval t.lda long.csv")["accuracy"], 1.0);
 }
+
+#[test]
+fn truth_values_match_in_any_case() {
+    let desk = Desk::new();
+    let text = |yes, no| format!("x,y\n0.1,{no}\n0.3,{no}\n5.2,{yes}\n5.1,{yes}\n");
+    desk.put("pandas.csv", text("True", "False"));
+    desk.put("excel.csv", text("TRUE", "FALSE"));
+    desk.ok("train pandas.csv -o truths.lda");
+    // A class from `--label`, Python or a file of format 1 can be such a word as text.
+    desk.put("x.csv", "x\n0.1\n0.3\n");
+    desk.put("words.csv", text("yes", "no"));
+    desk.ok("train words.csv -o words.lda");
+    desk.ok("forget words.lda no");
+    desk.ok("learn words.lda x.csv --label FALSE");
+    assert_eq!(desk.record("eval truths.lda excel.csv")["accuracy"], 1.0);
+    assert_eq!(desk.record("eval words.lda excel.csv")["accuracy"], 0.5);
+    assert_eq!(desk.record("learn words.lda pandas.csv")["new_classes"], 1);
+    assert_eq!(desk.record("forget truths.lda TRUE")["forgotten"], 1);
+}
+
+#[test]
+fn a_class_of_the_model_is_no_row_of_totals() {
+    let desk = Desk::new();
+    desk.put("a.csv", "x,grade\n0.1,poor\n5.2,average\n0.3,poor\n5.1,average\n");
+    desk.put("b.csv", "x,grade\n0.2,poor\n5.3,average\n");
+    desk.ok("train a.csv -o t.lda");
+    assert_eq!(desk.record("eval t.lda b.csv")["samples"], 2);
+}
+
+#[test]
+fn the_report_ranks_certain_answers_as_the_summary_does() {
+    let desk = Desk::new();
+    desk.put("a.csv", "x,y\n-0.1,n\n0.1,n\n0.9,p\n1.1,p\n");
+    desk.put("b.csv", "x,y\n2.0,n\n2.1,n\n2.2,p\n");
+    desk.ok("train a.csv -o t.lda");
+    assert_eq!(desk.record("eval t.lda b.csv --report r.html")["auc"], 1.0);
+    assert!(String::from_utf8(desk.read("r.html")).unwrap().contains("area 1.000"));
+}

@@ -1,6 +1,6 @@
 //! Tables of boxes.
 
-use fisherline_io::{BoxedImage, InputKind, LabelledBox, read_boxes};
+use fisherline_io::{BoxedImage, Boxes, Input, InputKind, LabelledBox, TableOptions, read_boxes};
 
 use crate::support::*;
 
@@ -9,19 +9,13 @@ const CLEAN: &str = "file,x,y,width,height,label\n\
 
 #[test]
 fn every_saved_form_and_convention_gives_the_same_boxes() {
-    let at = |x, y, width, height, label: &str| LabelledBox {
-        x,
-        y,
-        width,
-        height,
-        label: Some(label.into()),
+    let expected = ["a.png: 1.5 2 30 40 café, 5 6 7 8 thé", "b.png: ", "c.png: 0 0 9 9 thé"];
+    let describe = |BoxedImage { name, boxes, .. }: &BoxedImage| {
+        let boxes = boxes.iter().map(|LabelledBox { x, y, width, height, label, .. }| {
+            format!("{x} {y} {width} {height} {}", label.as_ref().unwrap())
+        });
+        format!("{name}: {}", boxes.collect::<Vec<_>>().join(", "))
     };
-    let image = |name: &str, boxes| BoxedImage { name: name.into(), boxes };
-    let expected = [
-        image("a.png", vec![at(1.5, 2.0, 30.0, 40.0, "café"), at(5.0, 6.0, 7.0, 8.0, "thé")]),
-        image("b.png", vec![]),
-        image("c.png", vec![at(0.0, 0.0, 9.0, 9.0, "thé")]),
-    ];
     let corners = "filename,width,height,class,xmin,ymin,xmax,ymax\n\
                    a.png,640,480,café,1.5,2,31.5,42\nb.png,640,480\n\
                    a.png,640,480,thé,5,6,12,14\nc.png,640,480,thé,0,0,9,9\n";
@@ -29,7 +23,8 @@ fn every_saved_form_and_convention_gives_the_same_boxes() {
     for (form, bytes) in saved_forms(CLEAN).into_iter().chain([("corners", corners.into())]) {
         let path = folder.write("boxes", bytes);
         assert_eq!(InputKind::of(&path).unwrap(), InputKind::Boxes, "{form}");
-        assert_eq!(read_boxes(path).unwrap(), expected, "{form}");
+        let found: Vec<_> = read_boxes(path).unwrap().iter().map(describe).collect();
+        assert_eq!(found, expected, "{form}");
     }
 }
 
@@ -47,6 +42,7 @@ fn unclear_boxes_are_refused() {
     for (text, words) in [
         ("a.png,1,2,30,40\n", "needs a header"),
         ("file,x1,y1,x2,y2\na.png,50,50,20,20\n", "line 2: the box is -30 wide"),
+        ("file,x,y,w,h\na.png,1,2,3,4\nTotal,1,2,3,4\n", "line 3 is a row of totals"),
         ("file,x,y,w,h\na.png,0.5,0.5,0.2,0.2\n", "measured in pixels"),
         ("file,x,y,w,h\na.png,1,2,,4\n", "line 2, column `w`: the value is missing"),
     ] {
@@ -59,8 +55,8 @@ fn photographs_are_found_in_the_folder_or_beside_the_table() {
     let folder = Folder::new();
     let (beside, within) = (folder.write("a.png", ""), folder.write("scenes/b.png", ""));
     let table = folder.write("boxes.csv", CLEAN);
-    let images = read_boxes(&table).unwrap();
-    assert_eq!(images[0].locate(&table, None).unwrap(), beside);
-    assert_eq!(images[1].locate(&table, within.parent()).unwrap(), within);
-    assert_refused(images[2].locate(&table, None), "it lists `c.png`");
+    let input = Input::open(table, &TableOptions::default()).unwrap();
+    let images = Boxes::from_input(input, None, within.parent()).unwrap().photographs;
+    let expected = [beside, within.clone(), within.with_file_name("c.png")];
+    assert!(images.into_iter().map(|image| image.path).eq(expected));
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use fisherline::{Image, Shape};
-use fisherline_io::{ImageSet, InputKind, Result, SetOptions, encode_png};
+use fisherline_io::{ImageSet, Input, InputKind, Result, SetOptions, TableOptions, encode_png};
 
 use crate::support::*;
 
@@ -181,4 +181,33 @@ fn needs_data_yale_faces_are_labelled_by_pattern() {
     assert_eq!(set.entries().len(), 165);
     assert_eq!(set.entries()[164].label, Some("15".into()));
     assert!((0..165).all(|index| set.load(index).unwrap().shape().channels == 1));
+}
+
+#[test]
+fn the_parts_of_a_data_set_are_no_classes() {
+    let flat = with_images(&["train/1.png", "Test set/1.png"]);
+    assert_refused(labelled(flat.path()), "`Test set`, `train` seem to be parts of a data set");
+    let stray =
+        with_images(&["train/a/1.png", "train/b/1.png", "train/preview.png", "test/a/1.png"]);
+    assert_refused(labelled(stray.path()), "one level further down");
+    assert!(labelled(with_images(&["train/1.png", "valve/1.png"]).path()).is_ok());
+}
+
+#[test]
+fn a_manifest_without_rows_is_told_so() {
+    let folder = Folder::new();
+    let path = folder.write("list.csv", "path,label\n");
+    assert_eq!(InputKind::of(&path).unwrap(), InputKind::Manifest);
+    assert_refused(labelled(&path), "a header but no rows");
+}
+
+#[test]
+fn a_named_sheet_can_be_a_manifest() {
+    let folder = with_images(&["1.png", "2.png"]);
+    let sheets = [("one", "x,kind\n1,a\n"), ("two", "path,label\n1.png,a\n2.png,b\n")];
+    let options = TableOptions { sheet: Some("two".into()), ..TableOptions::default() };
+    let input = Input::open(folder.write("book.xlsx", xlsx(&sheets)), &options).unwrap();
+    assert_eq!(input.kind(), InputKind::Manifest);
+    let set = ImageSet::from_input(input, Some(&SetOptions::default())).unwrap();
+    assert_eq!(listing(&set, &folder), ["1.png=a", "2.png=b"]);
 }

@@ -164,7 +164,7 @@ pub fn saved_forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
             "padded title",
             format!("Survey{commas}\nExported,2024{}\n{commas}\n{clean}", &commas[1..]),
         ),
-        ("comments", format!("# made by a script\n{header}\n# first batch\n{rows}")),
+        ("comments", format!("# made by a script\n{header}\n# first batch, from May\n{rows}")),
         ("empty rows", clean.replace('\n', "\n\n  \n")),
         ("rows of separators", clean.replace('\n', &format!("\n{commas}\n"))),
         ("trailing separators", clean.replace('\n', ",\n")),
@@ -177,7 +177,6 @@ pub fn saved_forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
     let binaries = [
         ("UTF-16 LE", utf16(u16::to_le_bytes)),
         ("UTF-16 BE", utf16(u16::to_be_bytes)),
-        ("Windows-1252", encoding_rs::WINDOWS_1252.encode(clean).0.into_owned()),
         ("workbook", xlsx(&[("Data", clean)])),
         (
             "workbook with notes",

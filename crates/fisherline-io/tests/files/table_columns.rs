@@ -150,6 +150,10 @@ fn a_model_without_names_takes_columns_in_order() {
         assert_refused(open_table(text, &for_model(false, target)), "the model takes 2 features");
     };
     refused("1.5,2,0.5\n", Target::None);
+    // Not one of the classes, and two columns that could be them.
+    refused("1,5.5,2\n2,6.5,2\n", Target::None);
+    refused("1,5.5,0\n0,6.5,1\n", Target::None);
+    refused("1,5.5,7\n0,6.5,7\n", Target::Last);
     refused("1.5\n", Target::None);
     refused("1.5,2\n", Target::Last);
 }

@@ -12,6 +12,13 @@ fn a_bad_row_is_named_wherever_it_stands() {
         ("1.5,,3.5,a", ", column `y`: the value is missing"),
         ("1.5,NA,3.5,a", ", column `y`: the value is missing (`NA`)"),
         ("NaN,NaN,NaN,a", ", column `x`: the value is missing (`NaN`)"),
+        ("null,null,null,a", ", column `x`: `null` is not a number"),
+        ("null,null,null,c", ", column `x`: `null` is not a number"),
+        ("NA,?,x,c", ", column `x`: the value is missing (`NA`)"),
+        (
+            "1.5,2.5,3.5,NA",
+            ", column `kind`: the label is missing (`NA`); fill it in or remove the row; if that is a class, rename it",
+        ),
         (",,,a", ", column `x`: the value is missing"),
         ("1.5,2.5,inf,a", ", column `z`: `inf` is not a finite number"),
         ("1.5,2.5,1e999,a", ", column `z`: `1e999` is not a finite number"),
@@ -34,7 +41,9 @@ fn a_bad_row_is_named_wherever_it_stands() {
 
 #[test]
 fn a_bad_first_row_is_not_taken_for_a_header() {
-    for first in ["1.5,oops,3.5,a", "1.5,,3.5,a", "?,?,3.5,a"] {
+    for first in
+        ["1.5,oops,3.5,a", "1.5,,3.5,a", "?,?,3.5,a", "1.5,,,a", "1.5,,,c", ",,,a", "NA,2,?,c"]
+    {
         assert_refused(
             read_table(format!("{first}\n1,2,3,a\n4,5,6,b\n1,5,2,b\n")),
             "line 1, column",
@@ -64,7 +73,7 @@ fn what_is_no_table_is_told_so() {
     assert_refused(read_table(r#"[{"x":1,"y":2}]"#), "JSON files cannot be read");
     assert_refused(read_table(b"x\0,\0y\0"), "not a table that can be read");
     let mixed = [&b"x,kind\n"[..], &"1,é\n".repeat(300).into_bytes(), b"2,\xe9\n"].concat();
-    assert_refused(read_table(mixed), "line 302 is not in UTF-8");
+    assert_refused(read_table(mixed), "line 302 is not UTF-8");
 }
 
 #[test]

@@ -18,6 +18,7 @@ fn every_saved_form_gives_the_clean_table() {
     let more = [
         ("clean", CLEAN.to_owned()),
         ("units", format!("{header}\ncm,cm,g,\n{rows}")),
+        ("no units", format!("{header}\n-,-,-,\n{rows}")),
         ("grouped header", format!("size,,weight,\n{CLEAN}")),
         ("numpy", format!("# {CLEAN}").replace(',', " ")),
         ("aligned", CLEAN.replace(',', "   ").replace('\n', " \n  ")),
@@ -90,17 +91,56 @@ fn a_mark_that_could_be_either_needs_the_option() {
 
 #[test]
 fn labels_keep_their_spelling_unless_they_are_plain_numbers() {
-    let table =
-        read_table("x,label\n1,3\n1,3.0\n1,3.000e+00\n1,03\n1,2E1\n1,1.10\n1,True\n").unwrap();
+    let table = read_table(
+        "x,label\n1,3\n1,3.0\n1,3.000e+00\n1,03\n1,2E1\n1,1.10\n1,True\n1,TRUE\n1,true\n",
+    )
+    .unwrap();
     let expected = [3.into(), "03".into(), "2E1".into(), "1.10".into(), Label::Bool(true)];
     assert_eq!(*table.targets.unwrap().classes, expected);
 }
 
 #[test]
-fn other_windows_encodings_are_recognised() {
-    let text = "длина,ширина,сорт\n1.5,2,яблоко\n2.5,3,груша\n";
-    let table = read_table(encoding_rs::WINDOWS_1251.encode(text).0).unwrap();
-    assert_eq!(names(&table.targets), ["яблоко", "груша"]);
+fn other_encodings_must_be_named() {
+    let named =
+        |name: &str| TableOptions { encoding: Some(name.into()), ..TableOptions::default() };
+    for (encoding, word) in [
+        (encoding_rs::WINDOWS_1252, "d (µm)"),
+        (encoding_rs::WINDOWS_1251, "яблоко"),
+        (encoding_rs::SHIFT_JIS, "ポット"),
+    ] {
+        let text = format!("x,kind\n1.5,a\n2.5,{word}\n");
+        let bytes = encoding.encode(&text).0;
+        assert_refused(read_table(&bytes), "line 3 is not UTF-8");
+        assert_refused(open_table(&bytes, &named("utf-8")), "--encoding windows-1252");
+        for bytes in [&bytes[..], format!("\u{feff}{text}").as_bytes()] {
+            let (_, table) = open_table(bytes, &named(encoding.name())).unwrap();
+            assert_eq!(names(&table.targets), ["a", word]);
+        }
+    }
+    assert_refused(open_table(CLEAN, &named("western")), "no encoding `western`");
+}
+
+#[test]
+fn the_header_option_overrules_any_guess() {
+    let with = |header| TableOptions { header: Some(header), ..TableOptions::default() };
+    let rows = "5.5,3.5,a\n4.5,1.5,b\n2.5,0.5,a\n";
+    let (reader, table) = open_table(format!("7,9,a\n{rows}"), &with(true)).unwrap();
+    assert_eq!((reader.columns().unwrap(), table.len()), (&["7".into(), "9".into()][..], 3));
+    assert_refused(open_table(format!("x,y,kind\n{rows}"), &with(false)), "`x` is not a number");
+    assert_eq!(open_table(format!("A title\n{rows}"), &with(false)).unwrap().1.len(), 3);
+}
+
+#[test]
+fn a_falling_first_row_among_curves_is_a_sample() {
+    let curve = |row: usize| {
+        let bump = |step: usize| if row % 2 == 1 && step == 4 { 3.0 } else { 0.0 };
+        let level = |step| (10.0 + (row * 7 % 5) as f64) * 0.7_f64.powi(step as i32) + bump(step);
+        (0..10).map(|step| format!("{:.3},", level(step))).collect::<String>()
+            + &format!("{}\n", row % 2)
+    };
+    assert_eq!(read_table((0..20).map(curve).collect::<String>()).unwrap().len(), 20);
+    let only_one: String = [4].into_iter().chain((1..20).step_by(2)).map(curve).collect();
+    assert_refused(read_table(only_one), "line 1 could be a header or a sample");
 }
 
 #[test]
@@ -140,7 +180,7 @@ fn a_long_table_streams_in_the_same_chunks_on_any_number_of_threads() {
         &format!("line {last_line}, column `x`"),
     );
     let late_accent = [format!("x,kind\n{rows}").as_bytes(), b"1,caf\xe9 cr\xe8me\n"].concat();
-    assert_eq!(names(&read_table(late_accent).unwrap().targets)[ROWS], "café crème");
+    assert_refused(read_table(late_accent), &format!("line {last_line} is not UTF-8"));
 }
 
 proptest! {
