@@ -3,8 +3,8 @@
 mod answers;
 mod convert;
 mod inputs;
+mod lookalikes;
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::slice;
 
@@ -13,10 +13,11 @@ use fisherline::boost::{self, BoostedLda};
 use fisherline::linalg::{Mat, MatRef, Real};
 use fisherline::preprocess::Frame;
 use fisherline::{Classes, ExactLda, Image, Label, Silent, Targets};
-use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptions};
+use fisherline_io::{Model, ModelColumns, ModelFile, ModelLock, Table, TableOptions, find_class};
 
 pub use answers::{Answer, Answers, RejectionFlag, Wanted};
 pub use convert::{PixelRows, strips};
+pub use lookalikes::note_lookalikes;
 
 use crate::destination::lock_model;
 use crate::session::Session;
@@ -92,32 +93,14 @@ impl Classifier {
 
     /// `options`, set to match a table's columns to the model's.
     pub fn matched(&self, options: TableOptions) -> TableOptions {
-        let (names, target) = (self.file.columns.clone(), self.file.target.clone());
-        TableOptions {
-            model: self.columns().map(|count| ModelColumns { count, names, target }),
-            ..options
-        }
-    }
-
-    /// Points out two classes that may be one misspelt, unless both were `known` before.
-    pub fn note_lookalikes(&self, known: &[Label], session: &Session) {
-        let is_filler = |letter: &char| letter.is_whitespace() || "_.".contains(*letter);
-        let mut seen = HashMap::new();
-        for label in self.classes().iter().filter(|label| matches!(label, Label::Text(_))) {
-            let plain: String = label
-                .to_string()
-                .to_lowercase()
-                .chars()
-                .filter(|letter| !is_filler(letter))
-                .collect();
-            if let Some(other) = seen.insert(plain, label)
-                && !(known.contains(other) && known.contains(label))
-            {
-                return session.notice(format_args!(
-                    "`{other}` and `{label}` are two classes, though they are spelt almost alike"
-                ));
-            }
-        }
+        let model = self.columns().map(|count| ModelColumns {
+            count,
+            names: self.file.columns.clone(),
+            target: self.file.target.clone(),
+            places: self.file.places.clone(),
+            classes: self.classes().clone(),
+        });
+        TableOptions { model, ..options }
     }
 
     pub fn answer_images(&self, images: &[Image], wanted: Wanted) -> Result<Answers> {
@@ -173,8 +156,12 @@ impl Classifier {
         Ok(())
     }
 
-    /// A class typed as `7` joins numbered classes as a number, so that Python sees one type.
-    fn conformed(&self, label: &Label) -> Label {
+    /// The label as the model spells it. A new class typed as `7` joins numbered classes as a
+    /// number, so that Python sees one type.
+    pub fn conformed(&self, label: &Label) -> Label {
+        if let Some(class) = find_class(self.classes(), label) {
+            return class.clone();
+        }
         let name = label.to_string();
         let number = match self.classes().first() {
             Some(Label::Integer(_)) => name.parse().map(Label::Integer).ok(),

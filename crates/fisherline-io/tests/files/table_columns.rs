@@ -11,7 +11,9 @@ fn table(header: &str, row: impl Fn(usize) -> String) -> String {
 
 fn for_model(named: bool, target: Target) -> TableOptions {
     let names = named.then(|| vec!["sepal length".to_owned(), "width".to_owned()]);
-    let model = ModelColumns { count: 2, names, target: named.then(|| "kind".to_owned()) };
+    let (target_name, classes) =
+        (named.then(|| "kind".to_owned()), vec![0.into(), 1.into()].into());
+    let model = ModelColumns { count: 2, names, target: target_name, places: None, classes };
     TableOptions { model: Some(model), target, ..TableOptions::default() }
 }
 
@@ -148,6 +150,10 @@ fn a_model_without_names_takes_columns_in_order() {
         assert_refused(open_table(text, &for_model(false, target)), "the model takes 2 features");
     };
     refused("1.5,2,0.5\n", Target::None);
+    // Not one of the classes, and two columns that could be them.
+    refused("1,5.5,2\n2,6.5,2\n", Target::None);
+    refused("1,5.5,0\n0,6.5,1\n", Target::None);
+    refused("1,5.5,7\n0,6.5,7\n", Target::Last);
     refused("1.5\n", Target::None);
     refused("1.5,2\n", Target::Last);
 }
