@@ -213,10 +213,11 @@ class LinearDiscriminantAnalysis(
         return _native.exact_apply(self._fitted(), self._rows(X), len(self._labels), output)
 
     def _rows(self, X: Any) -> Array:
+        shape = None
         if not holds_pictures(X):
             rows = self._table(X.toarray() if hasattr(X, "tocsr") else X, reset=False)
         elif (frame := _native.Frame.of(self._model)) is not None:
-            rows = frame.rows(self._pictures(X, reset=False))
+            return frame.rows(self._pictures(X, reset=False))
         else:
             flat = flatten(X)
             if flat is None or (self._form is not None and flat[1].shape != self._form.shape):
@@ -224,9 +225,9 @@ class LinearDiscriminantAnalysis(
                 raise ValueError(
                     f"X has samples of {found}, but the model learnt from {self._sample_shape}."
                 )
-            rows = self._table(flat[0], reset=False)
-        if self._form is not None and (bits := bits_of(X)) != self._form.bits:
-            _native.exact_check_scale(self._model, rows, bits)
+            rows, shape = self._table(flat[0], reset=False), flat[1].shape
+        if self._form is not None:
+            _native.exact_check_samples(self._model, rows, shape, bits_of(X))
         return rows
 
     def _first_rows(self, X: Any) -> tuple[Array, Form | None, _native.Frame | None]:

@@ -2,6 +2,9 @@
 
 import pickle
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -99,11 +102,42 @@ def test_another_type_on_another_scale_is_refused(tmp_path, learnt, given):
     LDA().fit(learnt, y).save(tmp_path / "images.lda")
     model = fisherline.load(tmp_path / "images.lda")
     for call in (model.predict, lambda X: model.partial_fit(X, y)):
-        with pytest.raises(ValueError, match="another type and scale"):
+        with pytest.raises(ValueError, match="another scale"):
             call(given)
     if given.ndim == 3:
         with pytest.raises(ValueError, match=r"cannot be merged|one shape and type"):
             model.merge(LDA().fit(given, y))
+
+
+@pytest.mark.parametrize(
+    "scales",
+    [(IMAGES / 255, IMAGES / 1), (IMAGES.astype(np.uint16) * 16, IMAGES.astype(np.uint16) * 257)],
+)
+def test_the_same_type_with_another_white_is_refused(scales):
+    for learnt, given in (scales, scales[::-1]):
+        with pytest.raises(ValueError, match="another scale"):
+            LDA().fit(learnt, y).predict(given)
+
+
+def test_a_trial_of_unusual_amplitude_is_answered():
+    for X, factor in ((TRIALS, 255), (IMAGES / 255, 20), (IMAGES / 255, 1e-3)):
+        rows = (factor * X).reshape(400, -1)
+        expected = LDA().fit(X.reshape(400, -1), y).predict(rows)
+        assert_array_equal(LDA().fit(X, y).predict(factor * X), expected)
+
+
+def test_the_command_refuses_trials_of_another_shape_or_scale(tmp_path):
+    def run(*words):
+        command = [sys.executable, "-m", "fisherline", *words]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    for name, X in dict(unit=IMAGES / 255, turned=IMAGES.mT / 255, bytes=IMAGES).items():
+        np.savez(tmp_path / name, X=np.ascontiguousarray(X), y=y)
+    assert run("train", "unit.npz", "--method", "exact", "-o", "m.lda").returncode == 0
+    assert run("eval", "m.lda", "unit.npz").returncode == 0
+    for action in ("predict", "eval", "learn"):
+        assert "the model learnt from 4×10" in run(action, "m.lda", "turned.npz").stderr
+        assert "another scale" in run(action, "m.lda", "bytes.npz").stderr
 
 
 def test_another_type_on_the_same_scale_is_read():

@@ -14,12 +14,27 @@ pub fn zeros<T: Copy + Default>(length: usize) -> Vec<T> {
     values
 }
 
+/// An empty vector with room for `length` values if the system grants it, on huge pages.
+pub fn room<T>(length: usize) -> Vec<T> {
+    let mut values = Vec::<T>::new();
+    if values.try_reserve_exact(length).is_ok() {
+        ask_for_huge_pages(values.as_ptr().addr(), length * size_of::<T>());
+    }
+    values
+}
+
 /// [`Mat::zeros`], on huge pages if it is large.
 pub fn matrix<T: Real>(rows: usize, columns: usize) -> Mat<T> {
     let mut matrix = Mat::<T>::with_capacity(rows, columns);
     ask_for_huge_pages(matrix.as_ptr().addr(), rows * columns * size_of::<T>());
     matrix.resize_with(rows, columns, |_, _| T::default());
     matrix
+}
+
+/// glibc hands large freed buffers back to the system, and faulting them in again can cost as much
+/// as the work on them. Once it has seen one freed, it keeps up to twice that size for reuse.
+pub(crate) fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }
 
 /// The first write to fresh memory stops at each page, which on pages of 4 kB takes longer than

@@ -27,6 +27,7 @@ fn pool() -> &'static ThreadPool {
         {
             return &current.pool;
         }
+        crate::memory::keep_freed_memory();
         let pool = ThreadPoolBuilder::new()
             .thread_name(|index| format!("fisherline-{index}"))
             .build()

@@ -27,7 +27,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(exact_set_covariance, module)?)?;
     module.add_function(wrap_pyfunction!(exact_form, module)?)?;
     module.add_function(wrap_pyfunction!(exact_set_form, module)?)?;
-    module.add_function(wrap_pyfunction!(exact_check_scale, module)?)?;
+    module.add_function(wrap_pyfunction!(exact_check_samples, module)?)?;
     module.add_function(wrap_pyfunction!(exact_predict, module)?)?;
     module.add_function(wrap_pyfunction!(exact_apply, module)?)?;
     module.add_function(wrap_pyfunction!(exact_quantity, module)?)?;
@@ -180,9 +180,16 @@ fn exact_set_form(py: Python, model: &Handle, shape: Vec<usize>, bits: Option<u8
 }
 
 #[pyfunction]
-fn exact_check_scale(py: Python, model: &Handle, rows: Rows, bits: Option<u8>) -> Result<()> {
+fn exact_check_samples(
+    py: Python,
+    model: &Handle,
+    rows: Rows,
+    shape: Option<Vec<usize>>,
+    bits: Option<u8>,
+) -> Result<()> {
+    let shape = shape.as_deref();
     with_rows!(rows, |rows| py
-        .detach(|| Ok(kind!(Exact, &model.read().model).check_scale(rows, bits)?)))
+        .detach(|| Ok(kind!(Exact, &model.read().model).check_samples(rows, shape, bits)?)))
 }
 
 #[pyfunction]

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use fisherline::Image;
-use fisherline::linalg::MatRef;
-use fisherline_io::TableOptions;
+use fisherline_io::{Table, TableOptions};
 
 use super::{Answers, Classifier, Wanted};
 use crate::input::{Finder, Origin, Outcome, Pictures, chunks, open_table};
@@ -54,12 +53,13 @@ impl Classifier {
     /// As [`answer_rows`](Self::answer_rows), in parts whose size does not grow with the classes.
     pub fn answer_in_parts(
         &self,
-        rows: MatRef<f64>,
+        table: &Table,
         wanted: Wanted,
     ) -> impl Iterator<Item = Result<Answers>> {
-        let (count, step) =
-            (rows.nrows(), (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1));
+        let (rows, count) = (table.rows(), table.len());
+        let step = (PROBABILITIES_AT_ONCE / self.classes().len().max(1)).max(1);
         (0..count).step_by(step).map(move |start| {
+            self.check_form(table)?;
             self.answer_rows(rows.subrows(start, step.min(count - start)), wanted)
         })
     }
@@ -80,7 +80,7 @@ impl Classifier {
             let reader = open_table(path, &options, session).map_err(|error| session.skip(error));
             'table: for table in reader.into_iter().flat_map(|reader| chunks(reader, session)) {
                 let Ok(table) = table.map_err(|error| session.skip(error)) else { break };
-                for answers in self.answer_in_parts(table.rows(), wanted) {
+                for answers in self.answer_in_parts(&table, wanted) {
                     let answers = answers.with_context(|| name.clone());
                     let Ok(answers) = answers.map_err(|error| session.skip(error)) else {
                         break 'table;

@@ -141,7 +141,16 @@ impl Classifier {
         }
     }
 
+    /// Fails if the table was flattened from samples of another shape or scale than the model's.
+    fn check_form(&self, table: &Table) -> Result<()> {
+        if let (Model::Exact(model), Some(form)) = (&self.file.model, &table.form) {
+            model.check_samples(table.rows(), Some(&form.shape), form.bits)?;
+        }
+        Ok(())
+    }
+
     pub fn learn_table(&mut self, table: &Table) -> Result<()> {
+        self.check_form(table)?;
         let Targets { classes, codes } =
             table.targets.as_ref().context("the table has no labels")?;
         let classes: Vec<_> = classes.iter().map(|label| self.conformed(label)).collect();

@@ -9,7 +9,7 @@ mod recipe;
 use anyhow::{Context, Result};
 use fisherline::preprocess::shrink;
 use fisherline::{Image, Targets};
-use fisherline_io::{ModelFile, TableReader};
+use fisherline_io::{ModelFile, Table, TableReader};
 
 pub use choice::Form;
 pub use flags::ModelFlags;
@@ -126,8 +126,9 @@ pub fn train_on_table(
     drop(first);
     for table in chunks {
         let table = table?;
-        classifier.learn_table(&table)?;
         rows += table.len();
+        // Chunks of one array may differ in amplitude, but not in form.
+        classifier.learn_table(&Table { form: None, ..table })?;
     }
     Ok((classifier, rows))
 }

@@ -78,7 +78,9 @@ impl Recipe {
                 ModelFile::new(settings.fit(rows, targets, weights, session)?)
             }
             Self::Exact { settings, .. } => {
-                ModelFile::new(self.fit_exact(settings, rows, targets, weights, session)?)
+                let mut model = self.fit_exact(settings, rows, targets, weights, session)?;
+                table.form.clone().map_or(Ok(()), |form| model.set_sample_form(form))?;
+                ModelFile::new(model)
             }
         };
         Ok(Classifier { file })

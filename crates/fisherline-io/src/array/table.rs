@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use fisherline::Targets;
+use fisherline::exact::SampleForm;
+use npyz::TypeChar;
 
 use super::Arrays;
 use super::element::label_of_number;
@@ -160,10 +162,20 @@ impl ArrayTable {
                 .as_ref()
                 .map(|extra| weights(extra, samples, rows.clone()))
                 .transpose()?,
+            form: form_of(samples).filter(|_| features.len() == columns),
         };
         self.next_row = rows.end;
         Ok(Some(table))
     }
+}
+
+/// A last axis of one channel says nothing.
+fn form_of(samples: &Array) -> Option<SampleForm> {
+    let (shape, element) = (&samples.header.shape[1..], samples.header.element);
+    let shape = if let [_, _, 1] = shape { &shape[..2] } else { shape };
+    let is_unsigned = element.kind == TypeChar::Uint && element.bytes <= 2;
+    let bits = is_unsigned.then(|| 8 * element.bytes as u8);
+    (shape.len() > 1).then(|| SampleForm { shape: shape.to_vec(), bits })
 }
 
 fn numbers(array: &Array, rows: Range<usize>) -> Result<Vec<f64>, Cause> {

@@ -8,9 +8,7 @@ use super::cursor::{find_separator, whole_rows};
 use crate::error::refuse;
 use crate::{Cause, limits};
 
-/// The first block is small, since often only the top of a file is looked at.
-const FIRST_BYTES: usize = 32 << 10;
-/// Later ones stay in a core's cache from being read until they are parsed.
+/// A block stays in a core's cache from being read until it is parsed.
 const BYTES: usize = 96 << 10;
 
 /// Whole rows, ending with a line feed.
@@ -47,7 +45,7 @@ impl Blocks {
     pub fn new(input: Box<dyn Read + Send>, separator: Option<u8>) -> Result<Self, Cause> {
         let mut blocks =
             Self { input, pending: Vec::new(), has_ended: false, line: 1, separator: b',' };
-        blocks.read_more(FIRST_BYTES)?;
+        blocks.read_more(BYTES)?;
         if blocks.pending.iter().take(64).filter(|&&byte| byte == 0).count() > 1 {
             refuse!(
                 "it is not a table that can be read: CSV or TSV (in UTF-8, or in UTF-16 with a \

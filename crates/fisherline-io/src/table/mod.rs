@@ -25,7 +25,8 @@ use std::path::{Path, PathBuf};
 
 pub use cells::{DecimalMark, find_class};
 use fisherline::Targets;
-use fisherline::linalg::MatRef;
+use fisherline::exact::SampleForm;
+use fisherline::linalg::{MatRef, memory};
 pub(crate) use layout::{LABEL_NAMES, Layout};
 pub use options::{ModelColumns, TableOptions, Target};
 pub use places::ColumnPlaces;
@@ -49,6 +50,8 @@ pub struct Table {
     pub groups: Option<Targets>,
     /// The weights, if they were asked for. None is negative.
     pub weights: Option<Vec<f64>>,
+    /// What the samples were flattened from, if they come from an array of three axes or more.
+    pub form: Option<SampleForm>,
 }
 
 impl Table {
@@ -69,6 +72,7 @@ impl Table {
 
     fn append(&mut self, later: Self) {
         self.values.extend(later.values);
+        self.form = later.form;
         for (all, more) in [(&mut self.targets, later.targets), (&mut self.groups, later.groups)] {
             if let Some(more) = more {
                 let all = all.get_or_insert_default();
@@ -179,8 +183,14 @@ impl TableReader {
     /// Reads the remaining samples into one table.
     pub fn read_all(&mut self) -> Result<Table> {
         let mut table = Table { width: self.width(), ..Table::default() };
-        for chunk in self {
-            table.append(chunk?);
+        let start = self.share_read();
+        while let Some(chunk) = self.next().transpose()? {
+            // Growing step by step would copy the values again, and map their pages one by one.
+            if table.is_empty() && self.share_read() > start {
+                let chunks = (1.0 - start) / (self.share_read() - start);
+                table.values = memory::room((1.02 * chunks * chunk.values.len() as f64) as usize);
+            }
+            table.append(chunk);
         }
         Ok(table)
     }

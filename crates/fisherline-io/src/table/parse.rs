@@ -113,11 +113,11 @@ impl Parser {
 
         let has = |role| self.roles.contains(&role);
         let rest = Table {
-            values: Vec::new(),
             width: self.width,
             targets: has(Role::Label).then_some(labels.targets),
             groups: has(Role::Group).then_some(groups.targets),
             weights: has(Role::Weight).then_some(weights),
+            ..Table::default()
         };
         Ok((filled, rest))
     }

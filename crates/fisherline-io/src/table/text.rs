@@ -69,9 +69,6 @@ impl TextTable {
         };
         let Some(first) = waiting.take().or_else(&mut read).transpose()? else { return Ok(None) };
         let (needed, is_only) = (parser.room_for(&first), first.is_last);
-        if !is_only {
-            keep_freed_memory();
-        }
         let mut values =
             vec![0.0; if is_only { needed } else { chunk_values(parser.width).max(needed) }];
 
@@ -110,10 +107,4 @@ impl TextTable {
         values.truncate(filled);
         Ok(Some(Table { values, width: parser.width, ..chunk }))
     }
-}
-
-/// glibc hands freed chunks back to the system, and faulting them in again costs as much as
-/// parsing them. Once it has seen a large allocation freed, it keeps up to twice that for reuse.
-fn keep_freed_memory() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(30 << 20)));
 }

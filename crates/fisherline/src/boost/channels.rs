@@ -21,7 +21,7 @@ const FAINT: f32 = 0.01;
 /// How many cells away a pixel can still change a cell's channels.
 pub(crate) const REACH: usize = 2;
 /// A row of cells, times its lanes, must be a multiple of this.
-pub(crate) const RUN: usize = 8;
+pub(crate) const RUN: usize = 16;
 
 /// Square cells, in columns and rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -27,22 +27,9 @@ pub(super) fn sorted_classes(
     weights: Option<&[f64]>,
 ) -> Result<Classes> {
     let fail = |fault: String| Err(Error::Input(fault));
-    if targets.codes.len() != count {
-        return fail(format!("there are {count} samples but {} labels", targets.codes.len()));
-    }
-    if targets.codes.iter().any(|&code| code as usize >= targets.classes.len()) {
-        return fail("a sample's class is not among the classes".into());
-    }
-    if let Some(weights) = weights {
-        if weights.len() != count {
-            return fail(format!("there are {count} samples but {} weights", weights.len()));
-        }
-        if weights.iter().any(|weight| !weight.is_finite() || *weight < 0.0) {
-            return fail("sample weights must be finite and not negative".into());
-        }
-        if count > 0 && weights.iter().all(|&weight| weight == 0.0) {
-            return fail("all sample weights are zero".into());
-        }
+    targets.check(count, weights)?;
+    if count > 0 && weights.is_some_and(|weights| weights.iter().all(|&weight| weight == 0.0)) {
+        return fail("all sample weights are zero".into());
     }
     let counts = |&place: &usize| weights.is_none_or(|weights| weights[place] > 0.0);
     let mut codes = (0..count).filter(counts).map(|place| targets.codes[place]);

@@ -1,11 +1,13 @@
 //! What the samples were before they were flattened into rows.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use fisherline_linalg::{MatRef, Real};
 use serde::{Deserialize, Serialize};
 
 use super::ExactLda;
+use crate::preprocess::USUAL_WHITES;
 use crate::{Error, Result};
 
 /// A mean value this many times beyond that of every class is on another scale. The nearest usual
@@ -32,9 +34,8 @@ impl SampleForm {
 
 impl fmt::Display for SampleForm {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let axes: Vec<String> = self.shape.iter().map(usize::to_string).collect();
         let kind = self.bits.map_or("numbers".to_owned(), |bits| format!("{bits}-bit values"));
-        write!(formatter, "{} {kind}", axes.join("×"))
+        write!(formatter, "{} {kind}", dimensions(&self.shape))
     }
 }
 
@@ -54,31 +55,81 @@ impl ExactLda {
         Ok(())
     }
 
-    /// Fails if `rows` came with other [`bits`](SampleForm::bits) than the samples that it learnt,
-    /// and are on another scale too. Rows of the same type may have any size, as in a table.
-    pub fn check_scale<T: Real>(&self, rows: MatRef<T>, bits: Option<u8>) -> Result<()> {
-        if self.sample_form.as_ref().is_none_or(|form| form.bits == bits) {
+    /// Fails if `rows` were flattened from another `shape` than the samples that it learnt, or are
+    /// on another scale. `shape` is `None` for rows that came flat.
+    ///
+    /// With other [`bits`](SampleForm::bits), any far level is another scale. With the same, it is
+    /// only one that the usual whites of images explain, since a trial may have any amplitude.
+    pub fn check_samples<T: Real>(
+        &self,
+        rows: MatRef<T>,
+        shape: Option<&[usize]>,
+        bits: Option<u8>,
+    ) -> Result<()> {
+        let Some(form) = &self.sample_form else { return Ok(()) };
+        if let Some(shape) = shape.filter(|&shape| shape != form.shape) {
+            return Err(Error::Input(format!(
+                "the samples have the shape {}, but the model learnt from {}",
+                dimensions(shape),
+                dimensions(&form.shape)
+            )));
+        }
+        if rows.ncols() != self.features() || (shape.is_none() && bits == form.bits) {
             return Ok(());
         }
-        let (level, statistics) = (mean_size(rows), self.statistics());
-        let levels = statistics.means().col_iter().map(|mean| mean_size(mean.transpose().as_mat()));
-        let (low, high) = levels
-            .filter(|&level| level > 0.0)
-            .fold((f64::INFINITY, 0.0_f64), |(low, high), level| (low.min(level), high.max(level)));
+        // The latest rows of a stream would take longer to sum than to answer.
+        let is_young = self.settled.total_weight() == 0.0;
+        let statistics = if is_young { self.statistics() } else { Cow::Borrowed(&self.settled) };
+        let (input, means) = (Extent::of(rows), Extent::of(statistics.means().transpose()));
+        let is_within =
+            |level: f64, margin: f64| (means.low / margin..=means.high * margin).contains(&level);
         // Black is the same on every scale, and NaN has an error of its own.
-        let is_known = level.is_normal() && high > 0.0;
-        if is_known && !(low / OTHER_SCALE..=high * OTHER_SCALE).contains(&level) {
+        let is_far =
+            input.mean.is_normal() && means.high > 0.0 && !is_within(input.mean, OTHER_SCALE);
+        let is_explained = (input.white.zip(means.white))
+            .is_some_and(|(theirs, ours)| is_within(input.mean * ours / theirs, 2.0));
+        if is_far && (bits != form.bits || is_explained) {
             return Err(Error::Input(format!(
-                "the input has another type and scale than the training data: its values are \
-                 about {level:.2}, not {:.2}; convert it to that scale and type",
-                low.midpoint(high)
+                "the input has another scale than the training data: its values are about {:.2}, \
+                 not {:.2}; convert it to that scale and type",
+                input.mean, means.mean
             )));
         }
         Ok(())
     }
 }
 
-fn mean_size<T: Real>(rows: MatRef<T>) -> f64 {
-    let sizes = rows.row_iter().flat_map(|row| row.iter()).map(|value| value.widen().abs());
-    sizes.sum::<f64>() / (rows.nrows() * rows.ncols()) as f64
+fn dimensions(shape: &[usize]) -> String {
+    shape.iter().map(usize::to_string).collect::<Vec<_>>().join("×")
+}
+
+/// The size of the values of some rows, judged by a few thousand of them.
+struct Extent {
+    /// The least, the mean and the greatest of the mean sizes of the rows that are not black.
+    low: f64,
+    mean: f64,
+    high: f64,
+    /// The least usual white that holds them all; `None` if they are no image's.
+    white: Option<f64>,
+}
+
+impl Extent {
+    fn of<T: Real>(rows: MatRef<T>) -> Self {
+        // An odd step seldom keeps to one column of an image.
+        let few = |count: usize, most: usize| (0..count).step_by((count / most) | 1);
+        let (mut levels, mut least, mut peak) = (Vec::new(), 0.0_f64, 0.0_f64);
+        for row in few(rows.nrows(), 32) {
+            let values = few(rows.ncols(), 128).map(|column| rows[(row, column)].widen());
+            (least, peak) = values.clone().fold((least, peak), |(a, b), x| (a.min(x), b.max(x)));
+            let level = values.clone().map(f64::abs).sum::<f64>() / values.count() as f64;
+            levels.extend((level != 0.0).then_some(level));
+        }
+        let white = USUAL_WHITES.map(f64::from).into_iter().find(|&white| peak <= white);
+        Self {
+            low: levels.iter().copied().fold(f64::INFINITY, f64::min),
+            mean: levels.iter().sum::<f64>() / levels.len() as f64,
+            high: levels.iter().copied().fold(0.0, f64::max),
+            white: white.filter(|_| least == 0.0),
+        }
+    }
 }

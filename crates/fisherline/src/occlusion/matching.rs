@@ -75,7 +75,7 @@ impl<'a> Search<'a> {
             let chance = mean.max(STRUCTURE_CHANCE * f32::from(structure[cell]));
             (EVIDENCE_SHARE * visible * chance) as u8 & grid.inside[cell]
         });
-        let possible = evidence(&chance, &[0; CELLS]).max(1) as f32;
+        let possible = possible(&chance);
 
         let mut order = rank(&chance, &costs);
         let class_count = witnesses.iter().map(|(class, _)| class + 1).max().unwrap_or(0);
@@ -135,9 +135,17 @@ impl<'a> Search<'a> {
 
     /// The same for any match.
     pub(crate) fn score_outside(&self, found: &Match, covered: &Cells) -> f32 {
-        let chance =
-            std::array::from_fn(|cell| if covered[cell] > 0 { 0 } else { self.chance[cell] });
-        score(&chance, &found.cost)
+        score(&self.chance_outside(covered), &found.cost)
+    }
+
+    /// How much of the best match's score comes from outside the `covered` cells.
+    pub(crate) fn score_left(&self, covered: &Cells) -> f32 {
+        evidence(&self.chance_outside(covered), &self.matches[0].cost) as f32
+            / possible(&self.chance)
+    }
+
+    fn chance_outside(&self, covered: &Cells) -> Cells {
+        std::array::from_fn(|cell| if covered[cell] > 0 { 0 } else { self.chance[cell] })
     }
 }
 
@@ -190,7 +198,11 @@ fn squared_evidence(chance: &Cells, cost: &Cells) -> u32 {
 
 /// The share of all possible evidence, from 0 to 1.
 fn score(chance: &Cells, cost: &Cells) -> f32 {
-    evidence(chance, cost) as f32 / evidence(chance, &[0; CELLS]).max(1) as f32
+    evidence(chance, cost) as f32 / possible(chance)
+}
+
+fn possible(chance: &Cells) -> f32 {
+    evidence(chance, &[0; CELLS]).max(1) as f32
 }
 
 fn align<'a>(

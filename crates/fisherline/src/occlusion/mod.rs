@@ -17,6 +17,7 @@ mod matching;
 mod plane;
 mod region;
 pub(crate) mod scattered;
+mod sighting;
 #[cfg(test)]
 mod tests;
 mod tones;
@@ -25,7 +26,8 @@ mod view;
 pub(crate) use cells::{CELLS, Grid};
 pub(crate) use expectation::Expectation;
 pub(crate) use matching::Search;
-pub(crate) use region::{Caution, Region, Sighting};
+pub(crate) use region::{Caution, Region};
+pub(crate) use sighting::{Sighting, UsualOccluder};
 pub(crate) use view::{Tone, View, Witness};
 
 /// An image in a model's frame, while its untrusted pixels are found and replaced.

@@ -7,12 +7,12 @@
 
 use fisherline_linalg::vector::rough_ln;
 
-use super::cells::Cells;
 use super::descriptor::grey;
 use super::expectation::{Expectation, Guess};
 use super::labelling::{Component, Labelling};
 use super::plane::Plane;
 use super::residual_density;
+use super::sighting::{Sighting, UsualOccluder};
 use super::tones::{TONES, bonus, density, excess_tones, focused, look_up, tones_of};
 
 /// The scale of a true pixel's residual is this,
@@ -54,6 +54,9 @@ const EXPECTED_EDGE: f32 = 0.57;
 const OWN_TONES: f32 = 0.83;
 /// For the first labelling, they are taken this far from the tones that the image has too many of.
 const EXCESS_TONES: f32 = 0.66;
+/// Where occluders are usual, tones that they lacked are doubted: this share of the next one's
+/// pixels is expected to have theirs.
+const USUAL_TONES: f32 = 0.9;
 /// The first labelling needs only this share of the usual case for an occluder.
 const LENIENCY: f32 = 0.28;
 /// Beyond this share, too little is left to be sure of the class.
@@ -91,34 +94,13 @@ pub(crate) struct Region {
     pub sighting: Sighting,
 }
 
-/// A short record of an occluder, by which it is known if it comes again.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Sighting {
-    /// The covered share of each cell, with 255 for all of it.
-    pub covered: Cells,
-    pub brightness: Cells,
-}
-
-impl Sighting {
-    pub(crate) const NOTHING: Self = Self { covered: [0; _], brightness: [0; _] };
-
-    /// Whether both saw the same thing in the same place.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
-        let (mut both, mut either, mut difference) = (0, 0, 0);
-        for cell in 0..self.covered.len() {
-            let shared = u32::from(self.covered[cell].min(other.covered[cell]));
-            both += shared;
-            either += u32::from(self.covered[cell].max(other.covered[cell]));
-            difference +=
-                shared * u32::from(self.brightness[cell].abs_diff(other.brightness[cell]));
-        }
-        5 * both > 4 * either && difference < 16 * both
-    }
-}
-
 impl Region {
-    /// `None` if nothing is in front.
-    pub(crate) fn find(expectation: &Expectation, caution: Caution) -> Option<Self> {
+    /// `None` if nothing is in front. An occluder of the `usual` tones is looked for first.
+    pub(crate) fn find(
+        expectation: &Expectation,
+        caution: Caution,
+        usual: Option<UsualOccluder>,
+    ) -> Option<Self> {
         let view = expectation.view;
         let (seen, expected) = (grey(&view.thumbnail), grey(&expectation.mean()));
         let (across, down) = expected.gradients();
@@ -149,25 +131,31 @@ impl Region {
             components
         };
 
-        let first = solve(bonus(excess_tones(seen_tones, object_tones), EXCESS_TONES), LENIENCY);
+        let excess = bonus(excess_tones(seen_tones, object_tones), EXCESS_TONES);
+        // The usual tones gain nothing, as a background may have them too.
+        let mut doubt = usual.map_or([0.0; TONES], |usual| bonus(usual.tones, USUAL_TONES));
+        let doubted = |bonus: [f32; TONES], doubt: [f32; TONES]| {
+            std::array::from_fn(|tone| bonus[tone] + doubt[tone].min(0.0))
+        };
+        let mut first = solve(doubted(excess, doubt), LENIENCY);
+        if first.is_empty() && usual.is_some() {
+            (first, doubt) = (solve(excess, LENIENCY), [0.0; TONES]);
+        }
         let pixels = first.iter().flat_map(|component| &component.pixels);
         let own_tones = density(pixels.map(|&pixel| tones[pixel as usize]))?;
         let bonus = bonus(focused(own_tones), OWN_TONES);
         let mut mask = seen.filled(0.0);
-        let components = solve(bonus, 1.0);
+        let components = solve(doubted(bonus, doubt), 1.0);
         let profit = components.iter().map(|component| component.profit).sum::<f32>() / area;
         for &pixel in components.iter().flat_map(|component| &component.pixels) {
             mask.values[pixel as usize] = 1.0;
         }
         let share = mask.sum() / area;
-        (share > 0.0 && share <= LARGEST_SHARE).then(|| {
-            let brightness = view.grid.reduce(&seen.map(|value| 0.5 * value));
-            Self {
-                sighting: Sighting { covered: view.grid.reduce(&mask), brightness },
-                mask,
-                share,
-                profit,
-            }
+        (share > 0.0 && share <= LARGEST_SHARE).then(|| Self {
+            sighting: Sighting::new(view.grid, &mask, &seen),
+            mask,
+            share,
+            profit,
         })
     }
 }

@@ -3,6 +3,7 @@
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
+use super::descriptor::{Dense, Sparse};
 use super::labelling::Labelling;
 use super::plane::Plane;
 use super::*;
@@ -77,6 +78,37 @@ fn impulses_are_removed_but_lines_and_fine_stripes_are_not() {
     let found = find(&smooth.zip(&noise(64, 48), salt)).unwrap();
     assert!((found.share - 0.2).abs() < 0.03);
     assert!(largest_gap(&Plane::new(64, 48, found.cleaned.values), &smooth) < 0.05);
+}
+
+#[test]
+fn descriptors_at_the_centres_of_cells_are_those_of_every_pixel() {
+    let grid = Grid::new(Shape::grey(50, 70)).unwrap();
+    let thumbnail = [noise(grid.thumbnail().width, grid.thumbnail().height)];
+    let dense = Dense::new(&grid, &thumbnail);
+    for sparse in [Sparse::new(&grid, &thumbnail), dense.centres()] {
+        let differing = [(0, 0), (2, -3)].map(|shift| {
+            let cells = dense.cost(&sparse, shift).into_iter().zip(grid.inside);
+            cells.filter(|(cost, inside)| cost & inside > 0).count()
+        });
+        assert_eq!(differing, [0, grid.rows * grid.columns]);
+    }
+}
+
+#[test]
+fn occluders_become_usual_with_their_tone_and_median_share() {
+    let grid = Grid::new(Shape::grey(64, 64)).unwrap();
+    let dark_band = |rows: usize| {
+        let mask = plane(64, 64, |_, y| f32::from(y < rows));
+        Sighting::new(&grid, &mask, &mask.map(|covered| 0.9 - 0.8 * covered))
+    };
+    let mut sightings = vec![Sighting::NOTHING; 30];
+    sightings.extend([dark_band(48), dark_band(8)]);
+    assert!(UsualOccluder::of(&grid, sightings.iter()).is_none());
+    sightings.extend(vec![dark_band(16); 25]);
+    let usual = UsualOccluder::of(&grid, sightings.iter()).unwrap();
+    let density_at = |value: f32| usual.tones[tones::tone_of(value).round() as usize];
+    assert_eq!(usual.share, 0.25);
+    assert!(density_at(0.1) > 20.0 && density_at(0.9) < 0.11);
 }
 
 #[test]

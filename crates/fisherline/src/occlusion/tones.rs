@@ -12,7 +12,12 @@ const LEAST_EXCESS: f32 = 0.11;
 const TONE_FOCUS: f32 = 2.6;
 
 pub(super) fn tones_of(plane: &Plane) -> Vec<u8> {
-    bytes(plane, plane, |value, _| (value * (TONES as f32 / TONE_SPAN)).min(TONES as f32 - 1.0))
+    bytes(plane, plane, |value, _| tone_of(value))
+}
+
+#[inline(always)]
+pub(super) fn tone_of(value: f32) -> f32 {
+    (value * (TONES as f32 / TONE_SPAN)).min(TONES as f32 - 1.0)
 }
 
 /// The smoothed density of the tones, if there are any.

@@ -1,5 +1,7 @@
 //! A model's size, colour and scale, and the way into them and back.
 
+use std::ops::Range;
+
 use fisherline_linalg::simd;
 use serde::{Deserialize, Serialize};
 
@@ -94,11 +96,14 @@ impl Frame {
         (shrunk(width, stretch), shrunk(height, 1.0 / stretch))
     }
 
-    /// The index in the frame of each pixel of a centred image of this size.
-    fn placement(&self, (width, height): (usize, usize)) -> impl Iterator<Item = usize> + use<> {
+    /// The indices in the frame of each row of a centred image of this size.
+    fn placement(
+        &self,
+        (width, height): (usize, usize),
+    ) -> impl Iterator<Item = Range<usize>> + use<> {
         let stride = self.shape.width;
         let (left, top) = ((stride - width) / 2, (self.shape.height - height) / 2);
-        (top..top + height).flat_map(move |y| y * stride + left..y * stride + left + width)
+        (top..top + height).map(move |y| y * stride + left..y * stride + left + width)
     }
 
     /// An image at its own size, in this frame's colour and scale.
@@ -149,7 +154,7 @@ impl Frame {
 
         let mut values = vec![0.0; self.shape.samples()];
         let mut missing = vec![true; self.shape.pixels()];
-        for (from, pixel) in self.placement(to).enumerate() {
+        for (from, pixel) in self.placement(to).flatten().enumerate() {
             missing[pixel] = fitted.missing.as_ref().is_some_and(|missing| missing[from]);
             for channel in 0..self.shape.channels {
                 values[channel * missing.len() + pixel] =
@@ -170,21 +175,19 @@ impl Frame {
     ) -> Result<(Image<'static>, Vec<bool>)> {
         let shape = image.shape();
         let fitted = self.fitted_size(shape);
-        let enlarge = |value: &dyn Fn(usize) -> f32| {
-            let plane: Vec<f32> = self.placement(fitted).map(value).collect();
-            resample(&plane, fitted, (shape.width, shape.height))
+        let enlarge = |plane: &[f32]| {
+            let rows: Vec<&[f32]> = self.placement(fitted).map(|row| &plane[row]).collect();
+            resample(&rows.concat(), fitted, (shape.width, shape.height))
         };
-        let shares = enlarge(&|pixel| f32::from(mask[pixel]));
-        let known = |pixel: usize| image.missing().is_some_and(|missing| missing[pixel]);
-        let mask: Vec<bool> = (shares.iter().enumerate())
-            .map(|(pixel, &share)| share > 0.5 || known(pixel))
-            .collect();
+        let shares = enlarge(&mask.iter().map(|&is| f32::from(is)).collect::<Vec<_>>());
+        let mut mask: Vec<bool> = shares.iter().map(|&share| share > 0.5).collect();
+        mask.iter_mut()
+            .zip(image.missing().unwrap_or_default())
+            .for_each(|(is, known)| *is |= known);
 
         let white = self.levels.white(image)?;
         let values = with_channels(values, self.shape.pixels(), shape.channels);
-        let fills: Vec<Vec<f32>> = (values.chunks(self.shape.pixels()))
-            .map(|plane| enlarge(&|pixel| plane[pixel] * white))
-            .collect();
+        let fills: Vec<Vec<f32>> = values.chunks(self.shape.pixels()).map(enlarge).collect();
         fn fill<T: Copy>(
             samples: &[T],
             mask: &[bool],
@@ -200,11 +203,11 @@ impl Frame {
             samples
         }
         let is_light = matches!(self.levels, Levels::Light { .. });
-        let bounded = |value: f32| if is_light { value.clamp(0.0, white) } else { value };
+        let level = |value: f32| white * if is_light { value.clamp(0.0, 1.0) } else { value };
         let samples: Samples = match image.samples() {
-            Samples::U8(own) => fill(own, &mask, &fills, |v| bounded(v).round() as u8).into(),
-            Samples::U16(own) => fill(own, &mask, &fills, |v| bounded(v).round() as u16).into(),
-            Samples::F32(own) => fill(own, &mask, &fills, bounded).into(),
+            Samples::U8(own) => fill(own, &mask, &fills, |v| (level(v) + 0.5) as u8).into(),
+            Samples::U16(own) => fill(own, &mask, &fills, |v| (level(v) + 0.5) as u16).into(),
+            Samples::F32(own) => fill(own, &mask, &fills, level).into(),
         };
         Ok((Image::new(shape, samples)?, mask))
     }

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use super::{Image, Samples};
 use crate::{Error, Result};
 
-const USUAL_WHITES: [f32; 4] = [1.0, 255.0, 4095.0, 65535.0];
+/// White in images of floats, and of 8, 12 and 16 bits.
+pub(crate) const USUAL_WHITES: [f32; 4] = [1.0, 255.0, 4095.0, 65535.0];
 /// Filters and added noise take floats somewhat past black and white.
 const FLOAT_OVERSHOOT: f32 = 0.75;
 /// Squares of larger values, summed over an image, would overflow.

@@ -10,6 +10,7 @@ mod tests;
 
 pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};
+pub(crate) use levels::USUAL_WHITES;
 pub use resample::{Region, crop, resample};
 pub use resize::shrink;
 pub(crate) use {frame::with_channels, resample::resample_with};

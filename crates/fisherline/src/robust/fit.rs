@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::exemplars::{Exemplar, Exemplars};
 use super::founders::Founders;
 use super::jury::Mended;
-use super::{Classifier, Repair, RobustLda, RobustSettings, canvas_of, check_labelled};
+use super::{Classifier, Repair, RobustLda, RobustSettings, canvas_of};
 use crate::occlusion::{Grid, Sighting, Tone};
 use crate::preprocess::Frame;
 use crate::progress::each;
@@ -31,7 +31,7 @@ impl RobustSettings {
         progress: &dyn Progress,
     ) -> Result<RobustLda> {
         self.check()?;
-        check_labelled(images, targets)?;
+        targets.check(images.len(), None)?;
         let targets: Targets = targets.labels().cloned().collect();
         let class_of = |image: usize| targets.codes[image] as usize;
         let frame = Frame::for_images(images, self.size, self.colour)?;

@@ -2,8 +2,8 @@
 
 use fisherline_linalg::vector;
 
-use super::jury::{Jury, Mended, are_often_occluded};
-use crate::occlusion::{Canvas, Grid, Sighting, Tone, Witness, impulses};
+use super::jury::{Jury, Mended};
+use crate::occlusion::{Canvas, Grid, Sighting, Tone, UsualOccluder, Witness, impulses};
 use crate::progress::each;
 use crate::{Progress, Result, Shape};
 
@@ -74,8 +74,8 @@ impl Founders<'_> {
         let mend = |index: usize,
                     denoised: Option<&Canvas>,
                     witnesses: &[(usize, &Witness)],
-                    expects_occluders: bool| {
-            let jury = Jury { grid, tone: self.tone, witnesses, expects_occluders };
+                    usual: Option<UsualOccluder>| {
+            let jury = Jury { grid, tone: self.tone, witnesses, usual };
             jury.mend(&self.given[index], denoised, self.classes[index], &[])
         };
         let mut doubtful = self.indices();
@@ -86,20 +86,20 @@ impl Founders<'_> {
                 .filter(|noise| !noise.is_swamped && !self.is_grain(index, noise))
                 .map(|noise| noise.cleaned);
             let is_grainy = looks_noisy && denoised.is_none();
-            let mended = Mended { is_grainy, ..mend(index, denoised.as_ref(), &[], false) };
+            let mended = Mended { is_grainy, ..mend(index, denoised.as_ref(), &[], None) };
             mended.witness.iter().for_each(|witness| witness.warm(grid));
             Ok((denoised, mended))
         })?;
         let (denoised, mut mended): (Vec<_>, Vec<_>) = first_look.into_iter().unzip();
 
-        let mut expects_occluders = false;
+        let mut usual = None;
         for _ in 0..HEARINGS {
             let witnesses: Vec<(usize, &Witness)> = (self.classes.iter().zip(&mended))
                 .filter_map(|(&class, mended)| Some((class, mended.witness.as_ref()?)))
                 .collect();
             let verdicts = each(&doubtful, "repairing", progress, |&index| {
                 let others = [&witnesses[..index], &witnesses[index + 1..]].concat();
-                let verdict = mend(index, denoised[index].as_ref(), &others, expects_occluders);
+                let verdict = mend(index, denoised[index].as_ref(), &others, usual);
                 let is_same =
                     verdict.sighting == Sighting::NOTHING && verdict.canvas == mended[index].canvas;
                 Ok((!is_same).then_some(verdict))
@@ -111,10 +111,9 @@ impl Founders<'_> {
                     mended[index] = Mended { is_grainy: mended[index].is_grainy, ..verdict };
                 }
             }
-            expects_occluders = are_often_occluded(mended.iter().map(|one| &one.sighting));
+            usual = UsualOccluder::of(grid, mended.iter().map(|one| &one.sighting));
             // Where several images of a class were occluded, they may have misjudged one another.
-            doubtful
-                .retain(|&index| suspects[self.classes[index]] > usize::from(!expects_occluders));
+            doubtful.retain(|&index| suspects[self.classes[index]] > usize::from(usual.is_none()));
         }
         Ok(mended)
     }

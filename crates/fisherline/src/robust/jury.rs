@@ -2,13 +2,17 @@
 
 use super::twins::{LARGEST_SPECKLE, has_twin};
 use crate::occlusion::{
-    Canvas, Caution, Expectation, Grid, Region, Search, Sighting, Tone, View, Witness,
+    Canvas, Caution, Expectation, Grid, Region, Search, Sighting, Tone, UsualOccluder, View,
+    Witness,
 };
 
 /// A lesson less like its class than this, where it is visible, is a new sight and is kept whole.
 const LEAST_LIKENESS: f32 = 0.057;
-/// Unless more than this share of the images seem occluded, a lesson needs this profit for repair.
-const OFTEN_OCCLUDED: f32 = 0.15;
+/// On a plain background, a new view can pass for one large occluder. So where a region exceeds the
+/// usual share by more than this, the rest of the image must have the excess as its score, up to a cap.
+const SHARE_SLACK: f32 = 0.05;
+const LARGEST_EXCESS: f32 = 0.12;
+/// Unless occluders are usual, a lesson needs this profit for repair.
 const PLAIN_PROFIT: f32 = 0.45;
 
 /// An image ready to be learnt.
@@ -26,14 +30,8 @@ pub(super) struct Jury<'a> {
     pub grid: &'a Grid,
     pub tone: Tone,
     pub witnesses: &'a [(usize, &'a Witness)],
-    /// Whether a weak case for an occluder will do.
-    pub expects_occluders: bool,
-}
-
-/// Whether enough of these images seemed to have something in front to expect it of others.
-pub(super) fn are_often_occluded<'a>(sightings: impl Iterator<Item = &'a Sighting>) -> bool {
-    let seemed: Vec<bool> = sightings.map(|sighting| *sighting != Sighting::NOTHING).collect();
-    seemed.iter().filter(|&&is| is).count() as f32 > OFTEN_OCCLUDED * seemed.len() as f32
+    /// If occluders are usual, a weak case for one of their kind will do.
+    pub usual: Option<UsualOccluder>,
 }
 
 impl Mended {
@@ -80,12 +78,15 @@ impl Jury<'_> {
         }
         let search = Search::new(view, &own);
         let expectation = Expectation::new(view, &search, class).expect("all witnesses have it");
-        let region = Region::find(&expectation, Caution::LEARNING);
+        let region = Region::find(&expectation, Caution::LEARNING, self.usual);
         let sighting = region.as_ref().map_or(Sighting::NOTHING, |region| region.sighting.clone());
         let region = region.filter(|region| {
             let stays = earlier.iter().filter(|earlier| sighting.is_like(earlier)).count() >= 2;
             let is_new = search.visible_score(class, &sighting.covered) < LEAST_LIKENESS;
-            let is_plain = self.expects_occluders || region.profit >= PLAIN_PROFIT;
+            let is_plain = self.usual.map_or(region.profit >= PLAIN_PROFIT, |usual| {
+                let excess = (region.share - usual.share - SHARE_SLACK).min(LARGEST_EXCESS);
+                search.score_left(&sighting.covered) >= excess
+            });
             is_plain && !stays && !is_new && !self.has_twin(view, class, Some(region))
         });
         if region.is_some() || view.has_hidden() {

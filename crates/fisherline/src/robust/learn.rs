@@ -2,7 +2,7 @@
 
 use super::exemplars::Exemplar;
 use super::jury::Mended;
-use super::{RobustLda, canvas_of, check_labelled};
+use super::{RobustLda, canvas_of};
 use crate::occlusion::Sighting;
 use crate::{Error, Image, Label, Progress, Result, Targets};
 
@@ -57,7 +57,7 @@ impl RobustLda {
         targets: &Targets,
         progress: &dyn Progress,
     ) -> Result<Vec<Lesson>> {
-        check_labelled(images, targets)?;
+        targets.check(images.len(), None)?;
         images.iter().skip(1).try_for_each(|image| canvas_of(&self.frame, image).map(drop))?;
         let lessons =
             images.iter().zip(targets.labels()).enumerate().map(|(done, (image, label))| {

@@ -45,7 +45,7 @@ pub use crate::occlusion::hypotheses::PaperRepair;
 use crate::occlusion::{Canvas, Grid, Sighting, Tone};
 use crate::preprocess::{Frame, Prepared};
 use crate::subspace::{Prior, Subspace};
-use crate::{Classes, Error, Image, Result, Targets};
+use crate::{Classes, Error, Image, Result};
 
 /// How many of a class's latest lessons are remembered, to notice an occluder that stays.
 const REMEMBERED_SIGHTINGS: usize = 3;
@@ -163,15 +163,4 @@ fn canvas_of(frame: &Frame, image: &Image) -> Result<Canvas> {
         ));
     }
     Ok(Canvas { values, set_aside })
-}
-
-fn check_labelled(images: &[Image], targets: &Targets) -> Result<()> {
-    if images.len() != targets.codes.len() {
-        let (images, labels) = (images.len(), targets.codes.len());
-        return Err(Error::Input(format!("there are {images} images but {labels} labels")));
-    }
-    if targets.codes.iter().any(|&code| code as usize >= targets.classes.len()) {
-        return Err(Error::Input("a class number has no label".to_owned()));
-    }
-    Ok(())
 }

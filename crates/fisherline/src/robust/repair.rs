@@ -1,12 +1,12 @@
 //! Chooses the repair that suits an image and the settings, in learning and in recognition.
 
-use super::jury::{Jury, Mended, are_often_occluded};
+use super::jury::{Jury, Mended};
 use super::twins::{LARGEST_DEFECT, LARGEST_SPECKLE, has_twin};
 use super::{Repair, RobustLda};
 use crate::Result;
 use crate::occlusion::impulses::{self, Impulses};
 use crate::occlusion::{
-    CELLS, Canvas, Caution, Expectation, Grid, Region, Search, View, scattered,
+    CELLS, Canvas, Caution, Expectation, Grid, Region, Search, UsualOccluder, View, scattered,
 };
 
 /// A row is searched for outliers if it is this many times as far from the subspace, in squares, as
@@ -34,7 +34,7 @@ impl RobustLda {
                 grid,
                 tone: self.tone,
                 witnesses: &self.exemplars.witnesses(),
-                expects_occluders: are_often_occluded(self.sightings.iter().flatten()),
+                usual: UsualOccluder::of(grid, self.sightings.iter().flatten()),
             };
             let noise = impulses::find(self.frame.shape(), self.tone, given);
             let denoised =
@@ -98,7 +98,7 @@ impl RobustLda {
         let class = search.matches[0].class;
         let expectation = Expectation::new(&view, &search, class).expect("the best match has it");
         let mut region =
-            if is_swamped { None } else { Region::find(&expectation, Caution::RECOGNITION) };
+            if is_swamped { None } else { Region::find(&expectation, Caution::RECOGNITION, None) };
         let covered = region.as_ref().map_or([0; _], |region| region.sighting.covered);
         let is_small = region.as_ref().is_some_and(|region| region.share < LARGEST_DEFECT);
         if (is_small || is_speckled) && has_twin(&search, class, region.as_ref()) {

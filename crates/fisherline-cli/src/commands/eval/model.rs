@@ -77,7 +77,7 @@ impl Eval {
                 .map(|label| tally.number_of(&classifier.conformed(label)))
                 .collect();
             let mut truths = targets.codes.iter().map(|&code| numbers[code as usize]);
-            for answers in classifier.answer_in_parts(table.rows(), wanted) {
+            for answers in classifier.answer_in_parts(&table, wanted) {
                 let answers = answers.with_context(|| data.display().to_string())?;
                 for (answer, truth) in answers.iter().zip(&mut truths) {
                     tally.add(index, truth, &answer);

@@ -27,6 +27,24 @@ fn new_views_are_kept_whole_and_occluders_are_painted_out() {
 }
 
 #[test]
+fn an_occluder_unlike_the_usual_one_is_still_painted_out() {
+    let mut model = trained(&RobustSettings::default());
+    for (class, view) in sights([1, 3, 5, 7]) {
+        let mut pixels = object(class, view);
+        let mask = occlude(&mut pixels, 100 * view + class);
+        if view == 7 {
+            pixels
+                .iter_mut()
+                .zip(mask)
+                .filter(|(_, is)| *is)
+                .for_each(|(pixel, _)| *pixel = !*pixel);
+        }
+        let share = model.learn(&image(pixels), &label(class)).unwrap().set_aside;
+        assert!((0.15..0.25).contains(&share), "{view}: {share}");
+    }
+}
+
+#[test]
 fn the_first_batch_need_not_be_clean() {
     let mean_error = |repair: Repair| {
         let lesson = |(class, view): (usize, usize)| match view % 2 {
