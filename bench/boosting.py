@@ -96,6 +96,7 @@ def tables() -> None:
         "The paper's algorithm": paper(),
         "scikit-learn LDA": LinearDiscriminantAnalysis(),
         "RBF SVM": SVC(),
+        "LightGBM": LGBMClassifier(verbose=-1),
     }.items():
         print_row([name, *(f"{cross_val_score(model, *s, cv=folds).mean():.1%}" for s in sets)])
 

@@ -1,12 +1,11 @@
 """Times the ``fisherline`` command on PATH beside the same job in Python.
 
 The command's times run from its start to its exit. The peers run in this process, so theirs leave
-out starting Python and importing, which the first row shows.
+out starting Python and importing, which ``speed.py`` times.
 
 Usage: ``python bench/command_line.py [tables] [folders] [images]``
 """
 
-import pickle
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -16,10 +15,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pandas as pd
-from common import data, timing
+from common import data, table_peers, timing
 from common.timing import Job, as_memory, as_ratio, as_time
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from speed_cases.inputs import gaussians, write_csv
 
 
 def compare(name: str, line: str, *peers: Job) -> None:
@@ -32,31 +30,12 @@ def compare(name: str, line: str, *peers: Job) -> None:
 
 def tables(rows: int, columns: int) -> None:
     """The peer is the faster of pandas' two parsers, with scikit-learn's fastest solver."""
-    rng = np.random.default_rng(0)
-    labels = rng.integers(7, size=rows)
-    values = rng.normal(size=(rows, columns)) + rng.normal(size=(7, columns))[labels]
-    table = pd.DataFrame(values.round(5)).add_prefix("x").assign(kind=labels)
-    table.to_csv("table.csv", index=False)
-
-    def train(engine: str) -> Job:
-        def job() -> None:
-            features = pd.read_csv("table.csv", engine=engine)
-            target = features.pop("kind")
-            model = LinearDiscriminantAnalysis(solver="lsqr").fit(features, target)
-            Path("peer.pickle").write_bytes(pickle.dumps(model))
-
-        return job
-
-    def predict() -> None:
-        model = pickle.loads(Path("peer.pickle").read_bytes())
-        features = pd.read_csv("table.csv", engine="pyarrow").drop(columns="kind")
-        chances = model.predict_proba(features)
-        answers = {"label": model.classes_[chances.argmax(1)], "probability": chances.max(1)}
-        pd.DataFrame(answers).to_csv()
-
-    size = f"CSV of {rows:,} × {columns}"
-    compare(f"`train`, {size}", "train table.csv -o t.lda --force", train("c"), train("pyarrow"))
-    compare(f"`predict`, {size}", "predict t.lda table.csv --format csv", predict)
+    size = f"CSV of {write_csv(*gaussians(rows, columns, 7))}"
+    for line, peer in [
+        ("train table.csv -o t.lda --force", table_peers.train),
+        ("predict t.lda table.csv --format csv", table_peers.predict),
+    ]:
+        compare(f"`{line.split()[0]}`, {size}", line, *table_peers.with_pandas(peer).values())
 
 
 def decode(files: Sequence[Path]) -> Job:
@@ -133,9 +112,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         if "tables" in parts:
             timing.print_header([*columns, "pandas and scikit-learn", "Ratio"])
-            imports = "import pandas, sklearn.discriminant_analysis"
-            compare("Start and exit", "--version", timing.command(sys.executable, "-c", imports))
-            for shape in [(900, 11), (20_000, 37), (300_000, 27), (11_000, 400)]:
+            for shape in [(11_000, 400), (3_000, 1_500)]:
                 tables(*shape)
         if "folders" in parts:
             timing.print_header([*columns, "Decoding alone", "Ratio"])

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from common import data, timing
+from common.table_peers import Sums
 from common.timing import as_memory, as_ratio, as_time
 from numpy.typing import NDArray
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Theirs
@@ -137,31 +138,7 @@ def answers() -> None:
         timing.print_row([shape, *cells])
 
 
-class Resolved:
-    """Streaming LDA as people write it in NumPy: update the statistics, then solve again."""
-
-    def __init__(self, X: NDArray, y: NDArray, shrinkage: float) -> None:
-        self.counts, self.shrinkage = np.bincount(y).astype(float), shrinkage
-        self.means = np.stack([X[y == k].mean(axis=0, dtype=float) for k in range(y.max() + 1)])
-        self.scatter = (X - self.means[y]).T @ (X - self.means[y])
-
-    def partial_fit(self, X: NDArray, y: NDArray) -> "Resolved":
-        gap, count = X[0] - self.means[y[0]], self.counts[y[0]]
-        self.scatter += np.outer(gap * count / (count + 1), gap)
-        self.means[y[0]] += gap / (count + 1)
-        self.counts[y[0]] += 1
-        return self
-
-    def predict(self, X: NDArray) -> NDArray:
-        covariance = self.scatter * ((1 - self.shrinkage) / self.counts.sum())
-        ridge = self.shrinkage * self.scatter.diagonal().mean() / self.counts.sum()
-        covariance.flat[:: len(covariance) + 1] += ridge
-        weights = np.linalg.solve(covariance, self.means.T)
-        intercepts = np.log(self.counts) - 0.5 * (self.means.T * weights).sum(axis=0)
-        return (X @ weights + intercepts).argmax(axis=1)
-
-
-def follow(model: Ours | Resolved, method: str, X: NDArray, y: NDArray) -> None:
+def follow(model: Ours | Sums, method: str, X: NDArray, y: NDArray) -> None:
     """Teaches a copy each sample, and asks it about the next."""
     model = copy.deepcopy(model)
     for row in range(1, len(X)):
@@ -175,35 +152,13 @@ def streams() -> None:
     for classes, shrinkage in itertools.product([10, 100], [None, 1e-4, 0.1, "oas"]):
         X, y = Shape(6_025, 512, "float32", classes).table()
         ours = Ours(shrinkage=shrinkage).fit(X[:5000], y[:5000])
-        theirs = Resolved(X[:5000], y[:5000], 0.1 if shrinkage == "oas" else shrinkage or 0.0)
+        theirs = Sums(X[:5000], y[:5000], 0.1 if shrinkage == "oas" else shrinkage or 0.0)
         runs = [(theirs, "predict", 64), (ours, "predict", 1024), (ours, "predict_proba", 512)]
         jobs = [
             partial(follow, model, method, X[-n - 1 :], y[-n - 1 :]) for model, method, n in runs
         ]
         peer, *own = np.divide(timing.medians(*jobs, rounds=5, budget=1.0), [n for *_, n in runs])
         timing.print_row([classes, shrinkage, as_time(peer), *(beside(one, peer) for one in own)])
-
-
-def merges() -> None:
-    """Merging two models, beside the same sums in NumPy."""
-
-    def add(ours: Resolved, theirs: Resolved) -> None:
-        shares = theirs.counts / (ours.counts + theirs.counts)
-        gaps = theirs.means - ours.means
-        contrasts = gaps * np.sqrt(shares * ours.counts)[:, np.newaxis]
-        ours.scatter += theirs.scatter
-        ours.scatter += contrasts.T @ contrasts
-        ours.means += shares[:, np.newaxis] * gaps
-        ours.counts += theirs.counts
-
-    timing.print_header(["Merge of two models of", "fisherline", "NumPy", "Gain"])
-    for shape in [SMALL[2], SMALL[4], Shape(4_000, 768, "float32", 100)]:
-        X, y = shape.table()
-        halves = [(X[start::2], y[start::2]) for start in (0, 1)]
-        ours = [Ours().fit(*half) for half in halves]
-        theirs = [Resolved(*half, 0.0) for half in halves]
-        own, peer = timing.medians(partial(Ours.merge, *ours), partial(add, *theirs))
-        timing.print_row([shape, as_time(own), as_time(peer), as_ratio(peer / own)])
 
 
 def alone() -> None:
@@ -235,7 +190,6 @@ PARTS = {
     "coil": coil,
     "answers": answers,
     "streams": streams,
-    "merges": merges,
     "hardware": hardware,
 }
 

@@ -3,13 +3,13 @@
 from functools import cache, partial
 
 import numpy as np
+from common.table_peers import with_pandas
 from lightgbm import LGBMClassifier
 
 import fisherline
 
 from .case import Case
 from .inputs import Table, shells, views, write_csv
-from .tables import with_pandas
 
 TABLES = [(311, 7), (3_001, 23), (30_011, 23)]
 PATCHES = [61, 301, 3_001]

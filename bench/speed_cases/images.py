@@ -65,7 +65,7 @@ def against(count: int, size: int) -> str:
     return f"{count}, after {describe(size)}"
 
 
-def fit(size: int) -> Case:
+def fit(size: int, repair: str = "auto") -> Case:
     X, y = clean(size)
     np.savez("data.npz", X=X, y=y)
     rows = X.reshape(len(X), -1).astype(np.float32)
@@ -74,7 +74,8 @@ def fit(size: int) -> Case:
         "LBPH": lambda: histograms(X, y),
     }
     bound = {"XXᵀ": lambda: rows @ rows.T}
-    return Case(describe(size), "robust fit", lambda: RobustLDA().fit(X, y), peers, bound)
+    job = partial(RobustLDA(repair).fit, X, y)
+    return Case(describe(size), f"robust fit {repair}", job, peers, bound)
 
 
 def learn(size: int) -> Case:

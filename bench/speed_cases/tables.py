@@ -1,16 +1,15 @@
 """The exact model and tables, beside scikit-learn, NumPy and pandas."""
 
 import itertools
-import pickle
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import table_peers
+from common.table_peers import Sums, with_pandas
 from common.timing import Job
 from numpy.typing import NDArray
-from scipy.linalg import cho_factor, cho_solve
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as Theirs
 
 from fisherline import LinearDiscriminantAnalysis as Ours
@@ -23,34 +22,6 @@ SHAPES = [(317, 13, 3), (41_003, 67, 7), (410_009, 67, 7)]
 CSV_SHAPES = [(317, 13, 3), (20_011, 37, 7), (200_003, 37, 7)]
 #: For work that grows with the square of the columns.
 EMBEDDINGS = [(1_003, 47, 3), (5_003, 512, 19), (5_003, 1_619, 19)]
-
-
-class Sums:
-    """Streaming LDA as people write it in NumPy."""
-
-    def __init__(self, X: NDArray, y: NDArray, classes: int) -> None:
-        members = np.eye(classes)[y]
-        self.counts = members.sum(axis=0)
-        self.means = members.T @ X / self.counts[:, None]
-        centred = X - self.means[y]
-        self.scatter = centred.T @ centred
-
-    def merge(self, other: "Sums") -> None:
-        counts = self.counts + other.counts
-        gaps = other.means - self.means
-        self.scatter += other.scatter
-        self.scatter += (gaps.T * (self.counts * other.counts / counts)) @ gaps
-        self.means += gaps * (other.counts / counts)[:, None]
-        self.counts = counts
-
-    def update_then_predict(self, x: NDArray, label: int) -> int:
-        gap = x - self.means[label]
-        self.counts[label] += 1
-        self.means[label] += gap / self.counts[label]
-        self.scatter += np.outer(gap, x - self.means[label])
-        factor = cho_factor(self.scatter, check_finite=False)
-        weights = self.counts.sum() * cho_solve(factor, self.means.T, check_finite=False).T
-        return np.argmax(weights @ x - (weights * self.means).sum(axis=1) / 2 + np.log(self.counts))
 
 
 def prepared(shape: tuple[int, int, int], layout: str = "f64-rows") -> tuple[NDArray, NDArray, str]:
@@ -81,16 +52,15 @@ def fit_wide(size: int) -> Case:
 
 def update(size: int) -> Case:
     X, y, text = prepared(SHAPES[size])
-    classes = SHAPES[size][2]
-    model, sums = Ours().fit(X, y), Sums(X, y, classes)
-    peers = {"NumPy": lambda: sums.merge(Sums(X, y, classes))}
+    model, sums = Ours().fit(X, y), Sums(X, y)
+    peers = {"NumPy": lambda: sums.merge(Sums(X, y))}
     bound = {"XᵀX": lambda: X.T @ X}
     return Case(text, "exact update f64-rows", lambda: model.partial_fit(X, y), peers, bound)
 
 
 def stream(size: int, items: int = 256) -> Case:
     X, y, _ = prepared(EMBEDDINGS[size])
-    model, sums = Ours().fit(X, y), Sums(X, y, EMBEDDINGS[size][2])
+    model, sums = Ours().fit(X, y), Sums(X, y)
     rows = itertools.cycle(range(len(X)))
 
     def follow() -> None:
@@ -100,7 +70,7 @@ def stream(size: int, items: int = 256) -> Case:
 
     def solve_again() -> None:
         row = next(rows)
-        sums.update_then_predict(X[row], y[row])
+        sums.partial_fit(X[row : row + 1], y[row : row + 1]).predict(X[row : row + 1])
 
     text, peers = f"1 × {X.shape[1]:,}", {"NumPy": solve_again}
     return Case(text, f"exact stream f64-rows {items}", follow, peers, items=items)
@@ -109,7 +79,7 @@ def stream(size: int, items: int = 256) -> Case:
 def merge(size: int) -> Case:
     X, y, _ = prepared(EMBEDDINGS[size])
     ours = [Ours().fit(X, y) for _ in range(2)]
-    theirs = [Sums(X, y, EMBEDDINGS[size][2]) for _ in range(2)]
+    theirs = [Sums(X, y) for _ in range(2)]
     text, peers = f"{X.shape[1]:,} columns", {"NumPy": partial(Sums.merge, *theirs)}
     bound = {"sum": lambda: np.add(theirs[0].scatter, theirs[1].scatter, out=theirs[0].scatter)}
     return Case(text, "exact merge f64-rows", partial(Ours.merge, *ours), peers, bound)
@@ -132,28 +102,16 @@ def answer(method: str, size: int, layout: str = "f64-rows") -> Case:
     return Case(text, f"exact {method} {layout}", partial(getattr(ours, method), X), peers, bound)
 
 
-def with_pandas(use: Callable[[pd.DataFrame, pd.Series], object]) -> dict[str, Job]:
-    """Jobs that read ``table.csv`` with each of pandas' engines, and ``use`` it."""
-
-    def job(engine: str) -> None:
-        table = pd.read_csv("table.csv", engine=engine)
-        use(table, table.pop("kind"))
-
-    return {"pandas": partial(job, "c"), "with PyArrow": partial(job, "pyarrow")}
-
-
 def read(size: int) -> Case:
     text = write_csv(*gaussians(*CSV_SHAPES[size]))
     bound = {"read": Path("table.csv").read_bytes}
     return Case(text, "files table", peers=with_pandas(lambda X, y: None), bound=bound)
 
 
-def train_theirs(X: pd.DataFrame, y: pd.Series, solver: str = "lsqr") -> None:
-    Path("model.pickle").write_bytes(pickle.dumps(Theirs(solver).fit(X, y)))
-
-
-def load_theirs() -> Theirs:
-    return pickle.loads(Path("model.pickle").read_bytes())
+def read_and_fit(size: int) -> Case:
+    """The job of ``csv-train`` in a running program, as the peers do it."""
+    text = write_csv(*gaussians(*CSV_SHAPES[size]))
+    return Case(text, "files train", peers=with_pandas(table_peers.train))
 
 
 def trained(size: int) -> str:
@@ -161,38 +119,34 @@ def trained(size: int) -> str:
     X, y = gaussians(*CSV_SHAPES[size])
     named = pd.DataFrame(X).add_prefix("x")
     Ours(shrinkage="oas").fit(named, y).save("model.lda")
-    train_theirs(named, pd.Series(y), "eigen")
+    table_peers.train(named, pd.Series(y), "eigen")
     return write_csv(X, y)
 
 
 def train_command(size: int) -> Case:
     return Case(
-        trained(size), "train table.csv -o new.lda --force", None, with_pandas(train_theirs)
+        trained(size), "train table.csv -o new.lda --force", None, with_pandas(table_peers.train)
     )
 
 
 def learn_command(size: int) -> Case:
     """scikit-learn cannot update a model, so it only fits the new rows."""
     arguments = "learn model.lda table.csv --target kind"
-    return Case(trained(size), arguments, peers=with_pandas(train_theirs))
+    return Case(trained(size), arguments, peers=with_pandas(table_peers.train))
 
 
 def predict_command(size: int) -> Case:
-    def predict(X: pd.DataFrame, _: pd.Series) -> None:
-        chances = load_theirs().predict_proba(X)
-        pd.DataFrame({"label": chances.argmax(axis=1), "probability": chances.max(axis=1)}).to_csv()
-
     arguments = "predict model.lda table.csv --format csv"
-    return Case(trained(size), arguments, peers=with_pandas(predict))
+    return Case(trained(size), arguments, peers=with_pandas(table_peers.predict))
 
 
 def transform_command(size: int) -> Case:
-    peers = with_pandas(lambda X, _: np.save("theirs.npy", load_theirs().transform(X)))
+    peers = with_pandas(lambda X, _: np.save("theirs.npy", table_peers.load().transform(X)))
     return Case(trained(size), "transform model.lda table.csv -o ours.npy", peers=peers)
 
 
 def report_command(size: int) -> Case:
     """The peers only find the accuracy."""
-    peers = with_pandas(lambda X, y: load_theirs().score(X, y))
+    peers = with_pandas(lambda X, y: table_peers.load().score(X, y))
     arguments = "eval model.lda table.csv --target kind --report report.html"
     return Case(trained(size), arguments, peers=peers)

@@ -217,7 +217,7 @@ class LinearDiscriminantAnalysis(
         if not holds_pictures(X):
             rows = self._table(X.toarray() if hasattr(X, "tocsr") else X, reset=False)
         elif (frame := _native.Frame.of(self._model)) is not None:
-            return frame.rows(self._pictures(X, reset=False))
+            rows = frame.rows(self._pictures(X, reset=False))
         else:
             flat = flatten(X)
             if flat is None or (self._form is not None and flat[1].shape != self._form.shape):

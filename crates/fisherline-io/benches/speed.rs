@@ -11,6 +11,7 @@ use fisherline::boost::{BoostedSettings, Input};
 use fisherline::detect::{DetectorSettings, ScanOptions};
 use fisherline::discriminant::Shrinkage;
 use fisherline::linalg::{Mat, MatRef, Real};
+use fisherline::robust::Repair;
 use fisherline::{ExactSettings, Image, RobustSettings, Silent, Targets};
 use fisherline_io::{
     ImageSet, Model, ModelFile, SetOptions, Table, TableOptions, TableReader, read_image,
@@ -38,6 +39,12 @@ fn main() -> Result {
             }
             let columns = Mat::from_fn(rows.nrows(), rows.ncols(), |i, j| rows[(i, j)] as f32);
             exact(clock, job, columns.as_ref(), targets, items)
+        }
+        ("robust", ["fit", repair]) => {
+            let (images, targets) = read_labelled("data.npz")?;
+            let repair = if *repair == "off" { Repair::Off } else { Repair::Auto };
+            let settings = RobustSettings { repair, ..RobustSettings::default() };
+            clock.time(|| settings.fit(&images, &targets, &Silent))
         }
         ("robust", [job]) => robust(clock, job),
         ("boosted", [job, "rows"]) => {
@@ -98,9 +105,6 @@ fn exact<T: Real>(
 
 fn robust(clock: Clock, job: &str) -> Result {
     let (images, targets) = read_labelled("data.npz")?;
-    if job == "fit" {
-        return clock.time(|| RobustSettings::default().fit(&images, &targets, &Silent));
-    }
     match (job, ModelFile::load("model.lda")?.model) {
         ("learn", Model::Robust(model)) => clock.time(|| {
             let mut model = model.clone();
@@ -135,6 +139,12 @@ fn detector(clock: Clock, job: &str) -> Result {
 fn files(clock: Clock, job: &str) -> Result {
     match job {
         "table" => clock.time(|| read_table("table.csv")),
+        "train" => clock.time(|| -> Result {
+            let table = read_table("table.csv")?;
+            let targets = table.targets.as_ref().ok_or("no labels")?;
+            let model = ExactSettings::default().fit(table.rows(), targets, None, &Silent)?;
+            Ok(ModelFile::new(model).save("new.lda")?)
+        }),
         "folder" => clock.time(|| read_labelled("images")),
         "load" => clock.time(|| ModelFile::load("model.lda")),
         "save" => {
@@ -167,7 +177,7 @@ impl Clock {
     /// The first call warms up and does not count, unless it alone uses up the budget.
     fn time<T, E>(self, mut job: impl FnMut() -> std::result::Result<T, E>) -> Result
     where
-        E: std::error::Error + 'static,
+        Box<dyn std::error::Error>: From<E>,
     {
         let mut seconds = |repeats: u32| {
             let started = Instant::now();

@@ -46,11 +46,15 @@ pub(super) fn mistakes(results: &Classification) -> Option<Section> {
     let mut wrong: Vec<_> =
         (0..results.len()).filter(|&sample| !results.is_right(sample)).collect();
     let truth_had = |sample: usize| results.probability(sample, results.truth[sample]);
-    wrong.sort_by(|&left, &right| {
+    let order = |&left: &usize, &right: &usize| {
         (results.confidence(right).total_cmp(&results.confidence(left)))
-            .then(truth_had(left).total_cmp(&truth_had(right)))
-    });
-    let worst = wrong.chunks(MISTAKES).next()?;
+            .then_with(|| truth_had(left).total_cmp(&truth_had(right)))
+            .then(left.cmp(&right))
+    };
+    let last = wrong.len().min(MISTAKES).checked_sub(1)?;
+    wrong.select_nth_unstable_by(last, order);
+    wrong[..last].sort_by(order);
+    let worst = &wrong[..=last];
     let images: Vec<_> = worst.iter().map(|&sample| (results.image)(sample)).collect();
     let body = html! {
         @if images.iter().any(Option::is_some) {

@@ -52,11 +52,8 @@ impl Blocks {
                  byte-order mark), xlsx, npy or npz"
             );
         }
-        while !blocks.has_ended
-            && count_lines(&blocks.pending) < 10
-            && blocks.pending.len() < limits::LINE_BYTES
-        {
-            blocks.read_more(blocks.pending.len())?;
+        while !blocks.has_ended && count_lines(&blocks.pending) < 10 && blocks.doubling() > 0 {
+            blocks.read_more(blocks.doubling())?;
         }
         blocks.separator = match (separator, &blocks.pending[..]) {
             (Some(separator), _) => separator,
@@ -65,6 +62,11 @@ impl Blocks {
             (_, text) => find_separator(&text[..memrchr(b'\n', text).map_or(0, |end| end + 1)]),
         };
         Ok(blocks)
+    }
+
+    /// The bytes that double what is pending, as far as the limit for a line allows.
+    fn doubling(&self) -> usize {
+        self.pending.len().min(limits::LINE_BYTES.saturating_sub(self.pending.len()))
     }
 
     fn read_more(&mut self, bytes: usize) -> Result<(), Cause> {
@@ -99,7 +101,7 @@ impl Blocks {
             if length > 0 || self.has_ended {
                 break length;
             }
-            wanted = self.pending.len().min(limits::LINE_BYTES.saturating_sub(self.pending.len()));
+            wanted = self.doubling();
             if wanted == 0 {
                 refuse!(
                     "line {} is longer than the limit of {} MiB, or has a quotation mark that is \

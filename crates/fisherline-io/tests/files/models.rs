@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 
 use fisherline::boost::{Algorithm, Basis, BoostedSettings, PaperRounds};
 use fisherline::detect::{DetectorSettings, ScanOptions};
-use fisherline::exact::ExactSettings;
+use fisherline::exact::{ExactSettings, SampleForm};
 use fisherline::linalg::Mat;
 use fisherline::{Image, Label, Result, RobustSettings, Shape, Silent, Targets};
-use fisherline_io::{Model, ModelFile};
+use fisherline_io::{ColumnPlaces, Model, ModelFile};
 
 const CLASSES: usize = 3;
 /// A sample of each class that no model learns.
@@ -73,6 +73,9 @@ fn train() -> Result<Vec<(&'static str, ModelFile)>> {
         target: Some("kind".into()),
         ..ModelFile::new(streamed)
     };
+    let mut trials = exact(30, 6)?;
+    trials.set_sample_form(SampleForm { shape: vec![2, 3], bits: Some(16) })?;
+    let places = Some(ColumnPlaces { target: Some(0), left_out: vec![3] });
     let robust = |settings: RobustSettings| -> Result<_> {
         let mut model = settings.fit(&images(0..6), &targets(0..6), &Silent)?;
         model.learn(&images(6..7)[0], &label(6))?;
@@ -91,6 +94,7 @@ fn train() -> Result<Vec<(&'static str, ModelFile)>> {
     let detector = DetectorSettings { rounds: Some(4), ..DetectorSettings::default() };
     Ok(vec![
         ("exact", named),
+        ("exact-trials", ModelFile { places, ..ModelFile::new(trials) }),
         ("exact-wide", ModelFile::new(exact(9, 40)?)),
         ("robust", ModelFile::new(robust(RobustSettings::default())?)),
         ("robust-paper", ModelFile::new(robust(RobustSettings::paper())?)),

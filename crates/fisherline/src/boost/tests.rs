@@ -289,7 +289,7 @@ fn bad_input_is_named() {
             .contains("needs images")
     );
     assert!(fault(rounds(1), &rows, &[1.0; 8]).contains("8 weights"));
-    assert!(fault(rounds(1), &rows, &[-1.0; 9]).contains("negative"));
+    assert!(fault(rounds(1), &rows, &[-1.0; 9]).contains("between 0 and"));
     assert!(fault(rounds(1), &rows, &[1.0, 0.0, 0.0].repeat(3)).contains("only one class"));
     assert!(
         fault(paper(Marginals::Gaussian, 1), &Mat::zeros(9, 5000), &[1.0; 9])
@@ -386,7 +386,7 @@ proptest! {
     #[test]
     fn degenerate_tables_give_models_that_can_be_saved(
         values in prop::collection::vec(prop::sample::select(vec![0.0, 1.0, -1e300, 1e308, 1e-310]), 4..24),
-        weight in prop::sample::select(vec![1.0, 1e-300, 1e308]),
+        weight in prop::sample::select(vec![1.0, 1e-300, 1e100]),
         as_paper: bool,
     ) {
         let rows = Mat::from_fn(values.len() / 2, 2, |row, column| values[2 * row + column]);

@@ -123,11 +123,14 @@ fn a_scan_scores_each_window_as_training_does_at_every_simd_level() {
     let places: Vec<_> =
         bands.iter().flat_map(|band| (0..band.windows()).map(|at| band.place(at))).collect();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let blocks =
-        pool.install(|| window.encode_all(&places, |place| window.canvas(&pyramid, place.warp())));
+    let encode = |places: &[super::window::Place]| {
+        window
+            .encode(&places.iter().map(|at| window.canvas(&pyramid, at.warp())).collect::<Vec<_>>())
+    };
+    let blocks = places.chunks(LANES).map(encode).collect::<Vec<_>>();
     let score = |block: &crate::boost::blocks::Block| {
         let mut scores = [[0.0; LANES]];
-        vote(&cascade.rounds, Output::Curves, block, &mut scores);
+        vote(&cascade.rounds, Output::Curves, block.features(), &mut scores);
         scores[0]
     };
     let expected: Vec<f32> = blocks.iter().flat_map(score).collect();

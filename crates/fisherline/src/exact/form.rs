@@ -80,7 +80,8 @@ impl ExactLda {
         // The latest rows of a stream would take longer to sum than to answer.
         let is_young = self.settled.total_weight() == 0.0;
         let statistics = if is_young { self.statistics() } else { Cow::Borrowed(&self.settled) };
-        let (input, means) = (Extent::of(rows), Extent::of(statistics.means().transpose()));
+        let (input, means) =
+            (Extent::of(rows, bits), Extent::of(statistics.means().transpose(), form.bits));
         let is_within =
             |level: f64, margin: f64| (means.low / margin..=means.high * margin).contains(&level);
         // Black is the same on every scale, and NaN has an error of its own.
@@ -114,10 +115,12 @@ struct Extent {
 }
 
 impl Extent {
-    fn of<T: Real>(rows: MatRef<T>) -> Self {
+    fn of<T: Real>(rows: MatRef<T>, bits: Option<u8>) -> Self {
         // An odd step seldom keeps to one column of an image.
         let few = |count: usize, most: usize| (0..count).step_by((count / most) | 1);
-        let (mut levels, mut least, mut peak) = (Vec::new(), 0.0_f64, 0.0_f64);
+        // Nobody keeps fewer than 12 bits in 16.
+        let mut peak = if bits == Some(16) { 4095.0_f64 } else { 0.0 };
+        let (mut levels, mut least) = (Vec::new(), 0.0_f64);
         for row in few(rows.nrows(), 32) {
             let values = few(rows.ncols(), 128).map(|column| rows[(row, column)].widen());
             (least, peak) = values.clone().fold((least, peak), |(a, b), x| (a.min(x), b.max(x)));

@@ -1,6 +1,9 @@
 //! Builds a model from its first batch of images.
 
+use std::mem::take;
 use std::sync::OnceLock;
+
+use fisherline_linalg::memory;
 
 use super::exemplars::{Exemplar, Exemplars};
 use super::founders::Founders;
@@ -126,8 +129,10 @@ impl RobustLda {
     ) -> Result<()> {
         for (batch, classes) in images.chunks_mut(BATCH).zip(classes.chunks(BATCH)) {
             progress.report("learning", self.seen() as usize, total)?;
-            let values: Vec<&[f32]> = batch.iter().map(|image| &image.canvas.values[..]).collect();
-            let coefficients = self.subspace.add_batch(values.concat(), classes)?;
+            let mut values = memory::room(batch.len() * self.frame.shape().samples());
+            // Each canvas is freed as it is copied, so that its memory serves what follows.
+            batch.iter_mut().for_each(|image| values.extend(take(&mut image.canvas.values)));
+            let coefficients = self.subspace.add_batch(values, classes)?;
             for ((image, &class), coefficients) in batch.iter_mut().zip(classes).zip(coefficients) {
                 self.exemplars.0.push(Exemplar {
                     class,

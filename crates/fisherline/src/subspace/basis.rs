@@ -1,9 +1,9 @@
 //! Products with a tall basis: tens of thousands of rows and about a hundred columns.
 
 use fisherline_linalg::{
-    Cholesky, Mat, MatRef, Write, gram_lower_into, mirror_lower, multiply_into, threads, vector,
+    Cholesky, Mat, MatMut, MatRef, Write, blocks, gram_lower_into, memory, mirror_lower,
+    multiply_into, threads, vector,
 };
-use rayon::prelude::*;
 
 use crate::{Error, Result};
 
@@ -42,6 +42,13 @@ impl Basis {
 
     /// Appends whole columns.
     pub(crate) fn extend(&mut self, columns: &[f32]) {
+        let length = self.values.len() + columns.len();
+        if length > self.values.capacity() {
+            // A stream goes on to append a few more before it truncates.
+            let mut values = memory::room(length + length / 4);
+            values.extend_from_slice(&self.values);
+            self.values = values;
+        }
         self.values.extend_from_slice(columns);
     }
 
@@ -99,14 +106,9 @@ impl Basis {
 
     /// Runs `work` on each block of rows, given its first row, in parallel.
     fn map_blocks<R: Send>(&self, work: impl Fn(usize, MatRef<f32>) -> R + Sync) -> Vec<R> {
-        let starts: Vec<usize> = (0..self.rows).step_by(BLOCK_ROWS).collect();
-        let on_block = |&start: &usize| {
-            work(start, self.matrix().subrows(start, BLOCK_ROWS.min(self.rows - start)))
-        };
-        if starts.len() == 1 {
-            return starts.iter().map(on_block).collect();
-        }
-        threads::install(|| starts.par_iter().map(on_block).collect())
+        threads::map(blocks::ranges(0..self.rows, BLOCK_ROWS), |rows| {
+            work(rows.start, self.matrix().get(rows, ..))
+        })
     }
 
     /// `Uᵀ · other`
@@ -134,29 +136,15 @@ impl Basis {
     pub(crate) fn multiply_into(&self, out: &mut Self, write: Write, map: MatRef<f64>) {
         let map = Mat::from_fn(map.nrows(), map.ncols(), |row, column| map[(row, column)] as f32);
         let rank = out.rank();
-        let mut rest = fisherline_linalg::MatMut::from_column_major_slice_mut(
-            &mut out.values,
-            self.rows,
-            rank,
-        );
-        let mut blocks = Vec::new();
-        while rest.nrows() > 0 {
-            let start = self.rows - rest.nrows();
-            let (block, later) = rest.split_at_row_mut(BLOCK_ROWS.min(self.rows - start));
-            blocks.push((self.matrix().subrows(start, block.nrows()), block));
-            rest = later;
-        }
-        let on_block = |(left, out)| multiply_into(out, write, left, map.as_ref());
-        if blocks.len() == 1 {
-            blocks.into_iter().for_each(on_block);
-        } else {
-            threads::install(|| blocks.into_par_iter().for_each(on_block));
-        }
+        let out = MatMut::from_column_major_slice_mut(&mut out.values, self.rows, rank);
+        threads::map(blocks::row_bands(out, BLOCK_ROWS), |(rows, out)| {
+            multiply_into(out, write, self.matrix().get(rows, ..), map.as_ref());
+        });
     }
 
     /// `U · map`
     pub(crate) fn multiply(&self, map: MatRef<f64>) -> Self {
-        let mut product = Self::from_columns(self.rows, vec![0.0; self.rows * map.ncols()]);
+        let mut product = Self::from_columns(self.rows, memory::zeros(self.rows * map.ncols()));
         self.multiply_into(&mut product, Write::Replace, map);
         product
     }

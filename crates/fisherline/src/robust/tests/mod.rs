@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::{Label, Samples, Shape, Silent};
+use crate::{Label, Samples, Shape, Silent, Targets};
 
 const SIDE: usize = 64;
 const CLASSES: usize = 5;
