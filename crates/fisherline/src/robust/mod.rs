@@ -22,6 +22,7 @@ mod fit;
 mod founders;
 mod jury;
 mod learn;
+mod likeness;
 mod recognise;
 mod repair;
 mod settings;

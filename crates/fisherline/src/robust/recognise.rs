@@ -4,9 +4,10 @@ use fisherline_linalg::{Mat, MatRef, multiply, threads, vector};
 use rayon::prelude::*;
 
 use super::calibration::{Rehearsal, Terms};
+use super::likeness::likeness_by_parts;
 use super::repair::Examined;
 use super::{Classifier, RobustLda, canvas_of};
-use crate::occlusion::{CELLS, Canvas, Grid, Search, View};
+use crate::occlusion::{Canvas, Grid, Search, View};
 use crate::progress::each;
 use crate::{Image, Progress, Result};
 
@@ -27,13 +28,6 @@ const SWAMPED_PARTS: f32 = 0.5;
 const DISTANCE_FLOOR: f64 = 0.3;
 /// Each exemplar adds `distance^(−2·SHARPNESS)` to its class, so the nearest ones decide.
 const SHARPNESS: i32 = 4;
-/// An image's likeness is measured against a cohort of this many runners-up, and this share of
-/// their mean score is taken off it: a stranger resembles them nearly as much as the best class.
-const COHORT: usize = 5;
-const COHORT_SHARE: f32 = 0.8;
-/// The score of a runner-up that is lacking, and the most that one counts, as it may be a twin.
-const USUAL_RIVAL: f32 = 0.15;
-const STRONGEST_RIVAL: f32 = 0.45;
 
 /// What a model makes of an image.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,7 +124,8 @@ impl RobustLda {
         let mut others = self.exemplars.witnesses();
         let (class, witness) = others.remove(exemplar);
         let search = Search::new(&View::of_witness(grid, self.tone, witness.clone()), &others);
-        let likeness = |absent| likeness_by_parts(&search, &witness.painted, absent);
+        let repaired = grid.share(&witness.painted);
+        let likeness = |absent| likeness_by_parts(&search, &witness.painted, repaired, absent);
         Rehearsal::new(likeness(None), likeness(Some(class)))
     }
 
@@ -167,8 +162,8 @@ impl RobustLda {
                 [part_weight * (score - tie).min(0.0), DISTANCE_WEIGHT * clarity * near]
             })
             .collect();
-        let likeness = likeness_by_parts(&search, &covered, None);
-        let as_stranger = class.map(|class| likeness_by_parts(&search, &covered, Some(class)));
+        let without = |absent| likeness_by_parts(&search, &covered, borrowed, absent);
+        let (likeness, as_stranger) = (without(None), class.map(|class| without(Some(class))));
         Ok(Grounds { canvas, terms, coordinates, likeness, as_stranger })
     }
 
@@ -244,15 +239,4 @@ impl RobustLda {
             set_aside: grounds.canvas.share(),
         }
     }
-}
-
-/// How much the visible parts resemble the best class more than the next ones, leaving out the
-/// class that is `absent`.
-fn likeness_by_parts(search: &Search, covered: &[u8; CELLS], absent: Option<usize>) -> f32 {
-    let mut scores = (search.best_of_each_class().filter(|found| Some(found.class) != absent))
-        .map(|found| search.score_outside(found, covered))
-        .chain(std::iter::repeat(USUAL_RIVAL));
-    let best = scores.next().unwrap_or(USUAL_RIVAL);
-    let cohort = scores.take(COHORT).map(|rival| rival.min(STRONGEST_RIVAL)).sum::<f32>();
-    best - COHORT_SHARE * (cohort / COHORT as f32 - USUAL_RIVAL)
 }
