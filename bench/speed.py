@@ -83,7 +83,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Features: {names}")
     parser.add_argument("features", nargs="*", default=["*"])
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
-    parser.add_argument("--budget", type=float, default=0.2, help="seconds for each cell")
+    parser.add_argument("--budget", type=float, default=1.0, help="seconds for each cell")
     options = parser.parse_args()
 
     programs = build()

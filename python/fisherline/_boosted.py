@@ -25,7 +25,8 @@ class BoostedLDA(Classifier):
     Parameters
     ----------
     n_rounds : int or None, default=None
-        The rounds of boosting. None chooses them for the kind of data and the algorithm.
+        The rounds of boosting. None is at most 400 for a table and 1,200 for images, and fewer
+        once every sample is fitted; in the paper's algorithm it is 100.
     algorithm : {"auto", "paper"}, default="auto"
         Local axes with smooth histogram outputs and logistic weights, or Figure 1 of Tanigawa
         and Kurita: LDA on masked scatter, naive Bayes and exponential weights.
@@ -167,7 +168,7 @@ class BoostedLDA(Classifier):
 
     @property
     def n_rounds_(self) -> int:
-        """The rounds that the model has, which early stopping may have cut."""
+        """The rounds that the model has, which may be fewer than the most allowed."""
         return _native.boosted_rounds(self._fitted())
 
     def _apply(self, X: Any, *, as_probabilities: bool) -> Array:

@@ -126,6 +126,17 @@ def test_a_trial_of_unusual_amplitude_is_answered():
         assert_array_equal(LDA().fit(X, y).predict(factor * X), expected)
 
 
+def test_amplitudes_far_apart_are_not_taken_for_another_scale():
+    rng = np.random.default_rng(0)
+    for size in (1, 30, 1000):
+        powers = size * rng.exponential(1, (400, 4, 8)) * rng.lognormal(0, 1.5, (400, 1, 1))
+        model = LDA().fit(powers, y)
+        assert_array_equal([model.predict(one[None])[0] for one in powers], model.predict(powers))
+    counts = [rng.poisson(mean, (20, 4, 8)).astype(np.uint16) for mean in (300, 5000)]
+    for quiet, loud in (counts, [rng.uniform(0, most, (20, 4, 8)) for most in (0.4, 60)]):
+        assert LDA().partial_fit(quiet, [0] * 20).partial_fit(loud, [1] * 20).score(loud, [1] * 20) == 1
+
+
 def test_the_command_refuses_trials_of_another_shape_or_scale(tmp_path):
     def run(*words):
         command = [sys.executable, "-m", "fisherline", *words]

@@ -1,7 +1,7 @@
 //! Drawing boxes and words on pictures.
 
 use fisherline::detect::Detection;
-use fisherline::{Image, Shape};
+use fisherline::{Image, Samples, Shape};
 use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
 
 /// Red, green and blue, from 0 to 255.
@@ -45,7 +45,15 @@ impl Canvas {
 
     pub fn from_image(image: &Image) -> Self {
         let Shape { width, height, channels } = image.shape();
-        let levels = image.to_8_bits(image.white());
+        let white = match image.samples() {
+            // Sensors of 10 to 14 bits would be almost black on a usual scale.
+            Samples::U16(values) => {
+                let peak = values.iter().fold(255, |peak, &value| u32::from(value).max(peak));
+                ((peak + 1).next_power_of_two() - 1) as f32
+            }
+            _ => image.white(),
+        };
+        let levels = image.to_8_bits(white);
         let colour = |pixel: &[u8]| [0, 1, 2].map(|channel| pixel[channel % channels]);
         Self { width, height, pixels: levels.chunks(channels).map(colour).collect() }
     }

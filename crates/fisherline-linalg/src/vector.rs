@@ -80,6 +80,18 @@ pub fn exp_from_largest(values: &mut [f64]) -> f64 {
     values.iter().sum()
 }
 
+/// The larger of two numbers in one instruction, which `f32::max` is not.
+#[inline(always)]
+pub fn larger(value: f32, floor: f32) -> f32 {
+    if value > floor { value } else { floor }
+}
+
+/// The smaller of two numbers in one instruction.
+#[inline(always)]
+pub fn smaller(value: f32, ceiling: f32) -> f32 {
+    if value < ceiling { value } else { ceiling }
+}
+
 /// The natural logarithm to within 0.03, read off the bits of the float so that it vectorises.
 #[inline(always)]
 pub fn rough_ln(value: f32) -> f32 {

@@ -110,7 +110,7 @@ impl FileFlags {
         }
     }
 
-    /// Looks at an input. Standard input is taken for a table.
+    /// Looks at an input. A pipe is taken for a table.
     pub fn open(&self, path: &Path) -> Result<Input> {
         Ok(Input::open(as_file(path), &self.options())?)
     }

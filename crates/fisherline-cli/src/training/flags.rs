@@ -159,7 +159,8 @@ pub(super) enum MarginalsChoice {
 #[derive(Args, Serialize)]
 #[command(next_help_heading = "Boosted model")]
 pub(super) struct BoostedFlags {
-    /// The rounds of boosting
+    /// The rounds of boosting [default: until all samples are fitted, up to 400 for a table and
+    /// 1,200 for images]
     #[arg(long, value_name = "N")]
     pub rounds: Option<usize>,
     /// Hold a tenth of the samples back, and stop when more rounds no longer help on them

@@ -68,3 +68,28 @@ fn a_model_without_places_drops_only_a_column_of_its_classes() {
         assert_eq!(coordinates(&desk, &format!("numbered.{kind} --ignore 1")), expected);
     }
 }
+
+#[test]
+fn a_feature_of_zeros_and_ones_is_not_taken_for_the_labels() {
+    let lines = |label: fn(usize) -> usize| -> String {
+        let line = |row: usize| {
+            let size = label(row) as f64 + ((7 * row) as f64).sin() / 4.0;
+            format!("{size},{},{},{}\n", row / 2 % 2, (row as f64).cos(), label(row))
+        };
+        (0..24).map(line).collect()
+    };
+    let desk = Desk::new();
+    desk.put("bare.csv", lines(|row| row % 2));
+    desk.put("named.csv", "size,flag,noise,label\n".to_owned() + &lines(|row| row % 2));
+    desk.put("new.csv", lines(|row| row + 2));
+    for table in ["bare", "named"] {
+        desk.ok(&format!("train {table}.csv -o t.lda --force"));
+        let file = ModelFile::load(desk.path("t.lda")).unwrap();
+        ModelFile { places: None, ..file }.save(desk.path("placeless.lda")).unwrap();
+        for model in ["t", "placeless"] {
+            assert_eq!(desk.record(&format!("eval {model}.lda bare.csv"))["accuracy"], 1.0);
+        }
+        desk.run("learn placeless.lda new.csv").complains(1, &["--target"]);
+        assert_eq!(desk.record("learn t.lda new.csv")["new_classes"], 24);
+    }
+}

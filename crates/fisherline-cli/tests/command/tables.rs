@@ -160,6 +160,15 @@ fn truth_values_match_in_any_case() {
 }
 
 #[test]
+fn a_sample_whose_name_looks_like_a_comment_is_learnt() {
+    let desk = Desk::new();
+    let row = |row: usize| format!("# {row} left,{},{}\n", (row as f64).sin(), CLASSES[row % 2]);
+    let rows: String = (0..20).map(row).collect();
+    desk.put("named.csv", format!("name,size,kind\n{rows}# second batch, from May\n{rows}"));
+    assert_eq!(desk.record("train named.csv --ignore name -o t.lda")["samples"], 40);
+}
+
+#[test]
 fn a_class_of_the_model_is_no_row_of_totals() {
     let desk = Desk::new();
     desk.put("a.csv", "x,grade\n0.1,poor\n5.2,average\n0.3,poor\n5.1,average\n");

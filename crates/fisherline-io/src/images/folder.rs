@@ -1,6 +1,7 @@
 //! The images in a folder, and the labels that their paths give them.
 
 use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -140,17 +141,16 @@ fn by_subfolder(places: &[String]) -> Result<Vec<Option<&str>>, Cause> {
         .collect();
     let is_nested = 2 * inner.len() > labels.iter().flatten().count()
         && inner.iter().any(|folder| *folder != inner[0]);
-    let starts_as_split = |name: &&str| {
-        ["train", "test", "val"].iter().any(|split| name.to_lowercase().starts_with(split))
-    };
+    // `dev0` and `dev1` may be devices, and `train1` and `train2` trains.
+    let splits: Option<HashSet<_>> = classes.iter().map(|name| split_of(name)).collect();
     const OTHERWISE: &str = "or use --label-pattern '^([^/]+)/' if this level has the classes";
-    if is_nested && (classes.len() == 1 || classes.iter().all(starts_as_split)) {
+    if is_nested && (classes.len() == 1 || splits.is_some()) {
         refuse!(
             "the class folders seem to be one level further down, in {}; name that folder, \
              {OTHERWISE}",
             quoted(first)
         );
-    } else if classes.len() > 1 && classes.iter().all(|name| is_split(name)) {
+    } else if splits.is_some_and(|splits| splits.len() > 1) {
         refuse!(
             "{} seem to be parts of a data set, not classes; name one of them, {OTHERWISE}",
             listed(classes.iter().map(|name| quoted(name)))
@@ -159,12 +159,12 @@ fn by_subfolder(places: &[String]) -> Result<Vec<Option<&str>>, Cause> {
     Ok(labels)
 }
 
-/// Whether a folder is called `train`, `Test set`, `val2017` or the like, but not `valve`.
-fn is_split(name: &str) -> bool {
+/// The part of a data set that a folder such as `train`, `Test set` or `val2017` is, but not `valve`.
+fn split_of(name: &str) -> Option<&'static str> {
     const SPLITS: [&str; 8] =
         ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];
     let letters: String = name.to_lowercase().chars().filter(|at| at.is_alphabetic()).collect();
     let mut stems =
         ["", "set", "data", "images"].iter().filter_map(|end| letters.strip_suffix(end));
-    stems.any(|stem| SPLITS.contains(&stem))
+    stems.find_map(|stem| SPLITS.into_iter().find(|&split| split == stem))
 }

@@ -6,6 +6,7 @@
 
 use std::borrow::Cow;
 
+use super::cells::is_numeric;
 use memchr::{memchr, memchr2, memrchr};
 
 /// The last that fits wins: commas also turn up inside numbers, where the others cannot.
@@ -53,11 +54,12 @@ fn is_padding(byte: u8, separator: u8) -> bool {
     matches!(byte, b' ' | b'\r') || (byte == b'\t' && separator != b'\t')
 }
 
-/// Whether a line with this first cell is a comment, although it has more cells. `#5` and `# 5`
-/// may be a sample's name.
-pub(super) fn opens_remark(first_cell: &[u8]) -> bool {
-    let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || !byte.is_ascii();
-    first_cell.starts_with(b"# ") && first_cell.iter().any(is_letter)
+/// Whether a line is a comment, although it has several cells. A sample may be called `# 5 left` or
+/// `# 5.png`, but then it has numbers or names a file.
+pub(super) fn is_remark<'a>(mut cells: impl Iterator<Item = &'a str>) -> bool {
+    let first = cells.next().unwrap_or_default();
+    (first.starts_with("# ") && first.contains(char::is_alphabetic) && !first.contains('.'))
+        && !cells.any(|cell| is_numeric(cell.trim().trim_matches('"')))
 }
 
 /// The quote that closes the one at `open`.
@@ -94,7 +96,10 @@ impl<'a> Cursor<'a> {
                 [b'#', b' ', ..] if self.separator == b' ' => true,
                 // Markdown's fence, pasted along with a table.
                 [b'#', ..] | [b'`', b'`', b'`', ..] => {
-                    memchr(self.separator, line).is_none_or(|end| opens_remark(&line[..end]))
+                    memchr(self.separator, line).is_none()
+                        || is_remark(
+                            String::from_utf8_lossy(line).split(char::from(self.separator)),
+                        )
                 }
                 _ => false,
             };

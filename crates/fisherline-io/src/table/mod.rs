@@ -160,8 +160,7 @@ impl TableReader {
         self.outline.target.as_deref()
     }
 
-    /// Where the labels and the columns left out are, if the table has no header and is read
-    /// without a model.
+    /// Where the labels and the columns left out are, if the table is read without a model.
     pub fn places(&self) -> Option<&ColumnPlaces> {
         self.outline.places.as_ref()
     }

@@ -8,7 +8,7 @@ use super::roles::TELLING_ROWS;
 use super::{ModelColumns, cells};
 use crate::error::listed;
 
-/// The columns of a table without a header that were not learnt from. They are counted from 0,
+/// The columns of a training table that were not learnt from. They are counted from 0,
 /// and empty columns do not count.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -65,18 +65,19 @@ pub(crate) struct Surplus<'a> {
 impl Surplus<'_> {
     /// The division that the training table and the cells show, if they leave no doubt.
     pub fn divide(&self) -> Option<Division> {
-        let mut as_trained = self.model.places.iter().flat_map(|places| self.as_trained(places));
-        match as_trained.next() {
-            Some(first) => {
-                as_trained.all(|other| other.features == first.features).then_some(first)
-            }
-            None if self.free.len() == self.model.count + 1 => {
-                let label = self.evident_label()?;
-                let features = self.free.iter().copied().filter(|&column| column != label);
-                Some(Division { features: features.collect(), label: Some(label) })
-            }
-            None => None,
+        let forms =
+            self.model.places.as_ref().map_or_else(Vec::new, |places| self.as_trained(places));
+        let is_recorded = !forms.is_empty();
+        let mut fitting = forms.into_iter().filter(|form| self.fits(form));
+        if let Some(first) = fitting.next() {
+            return fitting.all(|other| other.features == first.features).then_some(first);
         }
+        // Numbers may look like labels by chance, which must not overrule the training table.
+        let words = self.free.iter().copied().find(|&column| self.holds_words(column));
+        let label = words.or_else(|| self.evident_label().filter(|_| !is_recorded))?;
+        let features: Vec<_> =
+            self.free.iter().copied().filter(|&column| column != label).collect();
+        (features.len() == self.model.count).then_some(Division { features, label: Some(label) })
     }
 
     /// The ways in which this can be the training table: whole, without its labels, or without
@@ -104,25 +105,31 @@ impl Surplus<'_> {
             }
             division
         };
-        let fits = |Division { features, label }: &Division| {
-            features.len() == self.model.count
-                && features.iter().all(|&column| self.is_free(column) && !self.holds_words(column))
-                && label.map_or(!self.needs_label, |label| self.may_hold_labels(label))
-        };
-        forms.into_iter().map(divide).filter(fits).collect()
+        forms.into_iter().map(divide).collect()
     }
 
-    /// A column of words, or else the only one that holds the model's classes.
+    fn fits(&self, Division { features, label }: &Division) -> bool {
+        features.len() == self.model.count
+            && features.iter().all(|&column| self.is_free(column) && !self.holds_words(column))
+            && label.map_or(!self.needs_label, |label| self.may_hold_labels(label))
+    }
+
+    /// The last column if it holds the model's classes, or else the only one that does.
     fn evident_label(&self) -> Option<usize> {
-        let free = || self.free.iter().copied();
-        if let Some(words) = free().find(|&column| self.holds_words(column)) {
-            return Some(words);
-        }
-        let mut known = free().filter(|&column| self.holds_classes(column));
-        let (column, last) = (known.next()?, free().next_back()?);
+        let last = *self.free.last()?;
+        let mut known =
+            self.free.iter().copied().rev().filter(|&column| self.holds_classes(column));
+        let column = known.next()?;
         // New classes may be in the last column, beside a feature that is only ever 0 or 1.
-        (known.next().is_none() && (column == last || !self.may_hold_labels(last)))
-            .then_some(column)
+        let is_binary = || (self.cells)(column).iter().collect::<HashSet<_>>().len() <= 2;
+        let is_rival = || self.may_hold_labels(last) && (self.repeats(last) || is_binary());
+        (column == last || (known.next().is_none() && !is_rival())).then_some(column)
+    }
+
+    /// Whether its values recur, as labels do, or are too few to tell.
+    fn repeats(&self, column: usize) -> bool {
+        let texts = (self.cells)(column);
+        texts.len() < TELLING_ROWS || 2 * texts.iter().collect::<HashSet<_>>().len() <= texts.len()
     }
 
     fn is_free(&self, column: usize) -> bool {
@@ -144,11 +151,9 @@ impl Surplus<'_> {
         let texts = (self.cells)(column);
         let is_numbered =
             self.model.classes.iter().any(|class| cells::is_whole(&class.to_string()));
-        let repeats = texts.len() < TELLING_ROWS
-            || 2 * texts.iter().collect::<HashSet<_>>().len() <= texts.len();
         self.holds_words(column)
             || self.holds_classes(column)
-            || (is_numbered && repeats && texts.iter().all(|cell| cells::is_whole(cell)))
+            || (is_numbered && texts.iter().all(|cell| cells::is_whole(cell)))
     }
 }
 

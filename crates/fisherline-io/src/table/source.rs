@@ -8,7 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::blocks::{Block, Blocks, count_lines};
-use super::cursor::{Cursor, OpenQuote, opens_remark};
+use super::cursor::{Cursor, OpenQuote, is_remark};
 use super::{Layout, TableOptions, workbook};
 use crate::error::{quoted, refuse};
 use crate::signature::Signature;
@@ -30,7 +30,7 @@ impl Row {
 
     pub(super) fn is_comment(&self) -> bool {
         (self.cells.len() == 1 && self.cell(0).starts_with(['#', '`']))
-            || opens_remark(self.cell(0).as_bytes())
+            || is_remark(self.cells.iter().map(String::as_str))
     }
 }
 

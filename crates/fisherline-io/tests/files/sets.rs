@@ -191,6 +191,7 @@ fn the_parts_of_a_data_set_are_no_classes() {
         with_images(&["train/a/1.png", "train/b/1.png", "train/preview.png", "test/a/1.png"]);
     assert_refused(labelled(stray.path()), "one level further down");
     assert!(labelled(with_images(&["train/1.png", "valve/1.png"]).path()).is_ok());
+    assert!(labelled(with_images(&["dev0/1.png", "dev1/1.png"]).path()).is_ok());
 }
 
 #[test]

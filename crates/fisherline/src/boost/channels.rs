@@ -9,10 +9,8 @@ use std::array::from_fn;
 use fisherline_linalg::simd;
 use serde::{Deserialize, Serialize};
 
-use super::round::{larger, smaller};
+use crate::preprocess::{DIRECTIONS, split_gradient};
 
-/// Edge directions, 45° apart, from "brighter to the right" towards "brighter below".
-pub(crate) const DIRECTIONS: usize = 8;
 /// The directions, and the cell's brightness against that of its neighbours.
 pub(crate) const CHANNELS: usize = DIRECTIONS + 1;
 /// Edges are measured against those around them plus this, with white at 1, so that noise in a
@@ -116,7 +114,8 @@ impl Grid {
                     let right = at(y, around[2]);
                     let (above, below) = (at(y - 1, around[1]), at(y + 1, around[1]));
                     for lane in 0..RUN {
-                        let edges = split(right[lane] - left[lane], below[lane] - above[lane]);
+                        let edges =
+                            split_gradient(right[lane] - left[lane], below[lane] - above[lane]);
                         for direction in 0..DIRECTIONS {
                             sums[direction][lane] += edges[direction];
                         }
@@ -145,23 +144,6 @@ impl Grid {
     }
 }
 
-/// A gradient as a sum of the two directions on either side of it.
-#[inline(always)]
-fn split(x: f32, y: f32) -> [f32; DIRECTIONS] {
-    let straight = |along: f32, across: f32| larger(along - across.abs(), 0.0);
-    let diagonal = |x: f32, y: f32| std::f32::consts::SQRT_2 * larger(smaller(x, y), 0.0);
-    [
-        straight(x, y),
-        diagonal(x, y),
-        straight(y, x),
-        diagonal(-x, y),
-        straight(-x, y),
-        diagonal(-x, -y),
-        straight(-y, x),
-        diagonal(x, -y),
-    ]
-}
-
 /// Filters rows × `planes` × `run` values with [1 2 1] / 4 both ways, repeating the edges.
 #[inline(always)]
 fn blur(values: &mut [f32], planes: usize, run: usize, lanes: usize) {
@@ -187,21 +169,7 @@ fn blur(values: &mut [f32], planes: usize, run: usize, lanes: usize) {
 
 #[cfg(test)]
 mod tests {
-    use std::f32::consts::FRAC_PI_4;
-
     use super::*;
-
-    #[test]
-    fn the_directions_add_up_to_the_gradient() {
-        for step in 0..100 {
-            let (y, x) = (0.37 * step as f32).sin_cos();
-            let sum = (split(x, y).iter().enumerate()).fold((0.0, 0.0), |sum, (index, length)| {
-                let (sine, cosine) = (index as f32 * FRAC_PI_4).sin_cos();
-                (sum.0 + length * cosine, sum.1 + length * sine)
-            });
-            assert!((sum.0 - x).abs() < 1e-5 && (sum.1 - y).abs() < 1e-5);
-        }
-    }
 
     #[test]
     fn every_level_agrees_with_the_scalar_code() {

@@ -4,12 +4,12 @@ use std::f32::consts::FRAC_PI_4;
 
 use fisherline_linalg::{Mat, multiply};
 
-use super::channels::DIRECTIONS;
 use super::encoder::Encoder;
 use super::haar;
 use super::mask::Layout;
 use super::model::BoostedLda;
 use super::round::{Axis, Output};
+use crate::preprocess::DIRECTIONS;
 use crate::preprocess::resample;
 use crate::{Image, Result, Shape};
 

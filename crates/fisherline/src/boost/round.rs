@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use fisherline_linalg::simd;
+use fisherline_linalg::vector::{larger, smaller};
 
 use super::blocks::{Features, LANES, Lanes};
 use super::settings::{Algorithm, Marginals};
@@ -139,18 +140,6 @@ impl Round {
 #[inline(always)]
 pub(super) fn bin(y: f32) -> usize {
     (y as usize).min(BINS - 1)
-}
-
-/// The larger of two numbers in one instruction, which `f32::max` is not.
-#[inline(always)]
-pub(crate) fn larger(value: f32, floor: f32) -> f32 {
-    if value > floor { value } else { floor }
-}
-
-/// The smaller of two numbers in one instruction.
-#[inline(always)]
-pub(crate) fn smaller(value: f32, ceiling: f32) -> f32 {
-    if value < ceiling { value } else { ceiling }
 }
 
 /// The share that `knot` has in the value of a curve at each coordinate. Working out every

@@ -1,11 +1,11 @@
 //! Reads an image through a shift, turn, zoom or mirror, and under light from one side.
 
 use fisherline_linalg::simd;
+use fisherline_linalg::vector::{larger, smaller};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::blocks::{Block, Lanes};
-use super::round::{larger, smaller};
 
 /// One channel of an image.
 #[derive(Clone, Copy, Debug)]

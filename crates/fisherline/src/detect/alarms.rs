@@ -24,13 +24,13 @@ impl Alarms {
 
     /// The score that `allowed` false alarms are expected to reach in a scan of `windows`.
     pub fn threshold(&self, allowed: f64, windows: usize) -> f32 {
-        // One more than were seen: finding no alarm does not show that there are none.
         let rank = allowed * self.windows / windows.max(1) as f64;
         let tail = TAIL.min(self.scores.len());
         if rank >= tail as f64 {
             return self.scores[(rank as usize).min(self.scores.len()) - 1];
         }
         let base = self.scores[tail - 1];
+        // The tail gets some length of its own: finding no alarm does not show that there are none.
         let excess: f32 = self.scores[..tail].iter().map(|score| score - base).sum();
         base + (excess + 1.0) / tail as f32 * (tail as f64 / rank).ln() as f32
     }

@@ -4,7 +4,7 @@ use fisherline_linalg::simd;
 
 use crate::boost::channels::Grid;
 use crate::boost::warp::{Lattice, Plane, Warp, fill_missing};
-use crate::preprocess::Frame;
+use crate::preprocess::{Frame, halve};
 use crate::{Image, Result};
 
 /// An image and its halvings. Scales in between are interpolated from the next finer one.
@@ -80,16 +80,4 @@ pub(super) fn grey(image: &Image, frame: &Frame) -> Result<Vec<f32>> {
         fill_missing(&mut values, missing);
     }
     Ok(values)
-}
-
-/// Averages squares of four pixels. An odd last row or column counts twice.
-fn halve(values: &[f32], width: usize) -> Vec<f32> {
-    let mut halved = Vec::with_capacity(values.len() / 4 + values.len() / width + width);
-    for rows in values.chunks(2 * width) {
-        let (upper, lower) =
-            (rows[..width].as_chunks::<2>(), rows[rows.len() - width..].as_chunks::<2>());
-        halved.extend(upper.0.iter().zip(lower.0).map(|([a, b], [c, d])| 0.25 * (a + b + c + d)));
-        halved.extend(upper.1.iter().zip(lower.1).map(|(a, c)| 0.5 * (a + c)));
-    }
-    halved
 }

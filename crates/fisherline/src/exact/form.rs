@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// A mean value this many times beyond that of every class is on another scale. The nearest usual
 /// scales, of 12 and 16 bits, are 16 times apart.
 const OTHER_SCALE: f64 = 8.0;
+/// The brightest pixel of an image, or of a mean of images, has at least this share of white.
+const DIMMEST_PEAK: f64 = 0.3;
 
 /// The shape and type of samples that have several axes, such as trials or images.
 ///
@@ -80,16 +82,21 @@ impl ExactLda {
         // The latest rows of a stream would take longer to sum than to answer.
         let is_young = self.settled.total_weight() == 0.0;
         let statistics = if is_young { self.statistics() } else { Cow::Borrowed(&self.settled) };
-        let (input, means) =
-            (Extent::of(rows, bits), Extent::of(statistics.means().transpose(), form.bits));
+        let (input, means) = (Extent::of(rows), Extent::of(statistics.means().transpose()));
         let is_within =
             |level: f64, margin: f64| (means.low / margin..=means.high * margin).contains(&level);
         // Black is the same on every scale, and NaN has an error of its own.
         let is_far =
             input.mean.is_normal() && means.high > 0.0 && !is_within(input.mean, OTHER_SCALE);
-        let is_explained = (input.white.zip(means.white))
-            .is_some_and(|(theirs, ours)| is_within(input.mean * ours / theirs, 2.0));
-        if is_far && (bits != form.bits || is_explained) {
+        let is_explained = || {
+            input.white.zip(means.white).is_some_and(|(theirs, ours)| {
+                // No pixel can vary more than one that is black and white by turns.
+                let most = (ours / 2.0).powi(2) * statistics.total_weight();
+                is_within(input.mean * ours / theirs, 2.0)
+                    && statistics.within_diagonal().iter().all(|&scatter| scatter <= most)
+            })
+        };
+        if is_far && (bits != form.bits || is_explained()) {
             return Err(Error::Input(format!(
                 "the input has another scale than the training data: its values are about {:.2}, \
                  not {:.2}; convert it to that scale and type",
@@ -110,17 +117,15 @@ struct Extent {
     low: f64,
     mean: f64,
     high: f64,
-    /// The least usual white that holds them all; `None` if they are no image's.
+    /// The usual white that they reach nearly but do not pass, if they look like images.
     white: Option<f64>,
 }
 
 impl Extent {
-    fn of<T: Real>(rows: MatRef<T>, bits: Option<u8>) -> Self {
+    fn of<T: Real>(rows: MatRef<T>) -> Self {
         // An odd step seldom keeps to one column of an image.
         let few = |count: usize, most: usize| (0..count).step_by((count / most) | 1);
-        // Nobody keeps fewer than 12 bits in 16.
-        let mut peak = if bits == Some(16) { 4095.0_f64 } else { 0.0 };
-        let (mut levels, mut least) = (Vec::new(), 0.0_f64);
+        let (mut levels, mut least, mut peak) = (Vec::new(), 0.0_f64, 0.0_f64);
         for row in few(rows.nrows(), 32) {
             let values = few(rows.ncols(), 128).map(|column| rows[(row, column)].widen());
             (least, peak) = values.clone().fold((least, peak), |(a, b), x| (a.min(x), b.max(x)));
@@ -132,7 +137,7 @@ impl Extent {
             low: levels.iter().copied().fold(f64::INFINITY, f64::min),
             mean: levels.iter().sum::<f64>() / levels.len() as f64,
             high: levels.iter().copied().fold(0.0, f64::max),
-            white: white.filter(|_| least == 0.0),
+            white: white.filter(|white| least == 0.0 && peak > DIMMEST_PEAK * white),
         }
     }
 }

@@ -7,8 +7,8 @@ use fisherline_linalg::simd;
 
 use super::cells::{CELL, CELLS, Cells, Grid, PADDING, add_difference, cells_at};
 use super::plane::Plane;
+use crate::preprocess::{DIRECTIONS, split_gradient};
 
-const DIRECTIONS: usize = 8;
 /// How far gradients are pooled, in pixels of the thumbnail.
 const POOLING: usize = 3;
 /// Gradients weaker than this are mostly noise, and are not scaled up to full strength.
@@ -29,19 +29,11 @@ fn describe(thumbnail: &[Plane], first: usize, step: usize) -> Vec<Vec<u8>> {
     let pool = |plane: &Plane| plane.blurred_rows::<POOLING>(first, step);
     let (across, down) = grey.gradients();
 
-    // A gradient is the sum of its parts along the two nearest of the eight directions.
-    let positive = |value: f32| if value > 0.0 { value } else { 0.0 };
-    let diagonal = |x: f32, y: f32| std::f32::consts::SQRT_2 * positive(if x < y { x } else { y });
-    let directions: [Plane; DIRECTIONS] = [
-        pool(&across.zip(&down, |x, y| positive(x - y.abs()))),
-        pool(&across.zip(&down, |x, y| positive(y - x.abs()))),
-        pool(&across.zip(&down, diagonal)),
-        pool(&across.zip(&down, |x, y| diagonal(x, -y))),
-        pool(&across.zip(&down, |x, y| positive(-x - y.abs()))),
-        pool(&across.zip(&down, |x, y| positive(-y - x.abs()))),
-        pool(&across.zip(&down, |x, y| diagonal(-x, -y))),
-        pool(&across.zip(&down, |x, y| diagonal(-x, y))),
-    ];
+    macro_rules! pooled {
+        ($($direction:literal)*) => { [$(pool(&across.zip(&down, |x, y| split_gradient(x, y)[$direction]))),*] };
+    }
+    // Each direction is spelt out, so that the other seven are not computed with it.
+    let directions: [Plane; DIRECTIONS] = pooled!(0 1 2 3 4 5 6 7);
     let mut total = directions[0].filled(GRADIENT_FLOOR);
     directions.iter().for_each(|direction| total.update(direction, |sum, part| sum + part));
     let scale = total.map(|total| DIRECTION_GAIN * DIRECTION_GAIN / total);

@@ -10,9 +10,6 @@ use super::cells::{CELLS, Cells, Grid, evidence};
 use super::descriptor::{Dense, Shift, Sparse};
 use super::view::{View, Witness};
 
-/// The cost of a chance match is at least this share of a cell's structure. Among witnesses that
-/// all look alike, their mean cost would leave no room for evidence.
-const STRUCTURE_CHANCE: f32 = 1.0;
 /// The share of the cost of a chance match below which a cell gives evidence.
 const EVIDENCE_SHARE: f32 = 0.75;
 /// The cost of a pixel of shift between a part and the whole.
@@ -72,7 +69,8 @@ impl<'a> Search<'a> {
         let chance: Cells = std::array::from_fn(|cell| {
             let mean = sums[cell] as f32 / witnesses.len() as f32;
             let visible = f32::from(255_u8.saturating_sub(hidden[cell].saturating_mul(2))) / 255.0;
-            let chance = mean.max(STRUCTURE_CHANCE * f32::from(structure[cell]));
+            // Among witnesses that all look alike, their mean cost would leave no room for evidence.
+            let chance = mean.max(f32::from(structure[cell]));
             (EVIDENCE_SHARE * visible * chance) as u8 & grid.inside[cell]
         });
         let possible = possible(&chance);

@@ -4,7 +4,7 @@ use fast_image_resize::FilterType;
 use fisherline_linalg::simd;
 use fisherline_linalg::vector::ordered_bits;
 
-use crate::preprocess::resample_with;
+use crate::preprocess::{halve, resample_with};
 
 /// Values row after row.
 #[derive(Clone, Debug, PartialEq)]
@@ -191,17 +191,7 @@ impl Plane {
     /// The means of blocks of 2×2 pixels; an odd edge repeats.
     pub fn halved(&self) -> Self {
         let (width, height) = (self.width.div_ceil(2), self.height.div_ceil(2));
-        let mut values = Vec::with_capacity(width * height);
-        for y in 0..height {
-            let (upper, lower) = (self.row(2 * y), self.row((2 * y + 1).min(self.height - 1)));
-            let (pairs, odd) = upper.as_chunks::<2>();
-            let blocks = pairs.iter().zip(lower.as_chunks::<2>().0);
-            values.extend(
-                blocks.map(|(upper, lower)| 0.25 * ((upper[0] + lower[0]) + (upper[1] + lower[1]))),
-            );
-            values.extend(odd.iter().map(|upper| 0.5 * (upper + lower[self.width - 1])));
-        }
-        Self { width, height, values }
+        Self { width, height, values: halve(&self.values, self.width) }
     }
 
     /// The way back from [`halved`](Self::halved), by linear interpolation.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use fisherline_linalg::vector::sum_pairs;
+use fisherline_linalg::vector::{smaller, sum_pairs};
 use serde::{Deserialize, Serialize};
 
 use super::Canvas;
@@ -33,8 +33,7 @@ impl Tone {
                     image.trusted().into_iter().map(|at| image.values[at as usize]).collect()
                 }
             };
-            black =
-                known.iter().fold(black, |black, &value| if value < black { value } else { black });
+            black = known.iter().fold(black, |black, &value| smaller(value, black));
             count += known.len() as f64;
             sum += sum_pairs(&known, &known, |value, _| f64::from(value));
             squares += sum_pairs(&known, &known, |value, _| f64::from(value).powi(2));

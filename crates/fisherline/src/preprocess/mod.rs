@@ -1,5 +1,6 @@
 //! Images as users give them, and the steps that bring them to a model's size, colour and scale.
 
+mod filters;
 mod frame;
 mod image;
 mod levels;
@@ -8,6 +9,7 @@ mod resize;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use filters::{DIRECTIONS, halve, split_gradient};
 pub use frame::{Frame, LUMA, Prepared};
 pub use image::{Image, Samples, Shape};
 pub(crate) use levels::USUAL_WHITES;

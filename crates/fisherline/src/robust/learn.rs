@@ -1,5 +1,7 @@
 //! Learning one image at a time, and forgetting a class.
 
+use fisherline_linalg::threads;
+
 use super::exemplars::Exemplar;
 use super::jury::Mended;
 use super::{RobustLda, canvas_of};
@@ -25,13 +27,16 @@ impl RobustLda {
         let given = canvas_of(&self.frame, image)?;
         let known = self.classes.find(label);
         let class = known.unwrap_or(self.classes.len());
-        let Mended { canvas, witness, sighting, is_grainy } = self.mend(&given, class)?;
         let is_due =
             self.calibration.count < EAGER_REHEARSALS || self.seen().is_multiple_of(REHEARSE_EVERY);
-        if known.is_some() && is_due {
-            let rehearsal = self.rehearse(&given, class)?;
-            self.calibration.record(&[rehearsal]);
-        }
+        let mend = || self.mend(&given, class);
+        let (mended, rehearsal) = if known.is_some() && is_due {
+            threads::install(|| rayon::join(mend, || self.rehearse(&given, class).map(Some)))
+        } else {
+            (mend(), Ok(None))
+        };
+        let Mended { canvas, witness, sighting, is_grainy } = mended?;
+        self.calibration.record(rehearsal?.as_slice());
 
         if self.classes.insert(label) == self.sightings.len() {
             self.sightings.push([Sighting::NOTHING; _]);

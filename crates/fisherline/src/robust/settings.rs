@@ -42,7 +42,7 @@ pub struct RobustSettings {
     /// By default the one that goes with the repair: `Parts` with `Auto`, `Centres` with `Paper`
     /// and `Exemplars` with `Off`.
     pub classifier: Option<Classifier>,
-    /// The width and height to which images are brought. By default their commonest size, reduced
+    /// The width and height to which images are brought. By default their median size, reduced
     /// to at most 16,384 pixels.
     pub size: Option<(usize, usize)>,
     /// Whether colour is kept. By default it is if half of the first images have it.

@@ -75,8 +75,8 @@ impl Roles {
         }
         let name = |column| layout.names.is_some().then(|| layout.name(column));
         let label = roles.iter().position(|&role| role == Role::Label);
-        let places = (layout.names.is_none() && options.model.is_none())
-            .then(|| ColumnPlaces::of(&layout.filled, &features, label));
+        let places =
+            options.model.is_none().then(|| ColumnPlaces::of(&layout.filled, &features, label));
         let names = features.iter().map(|&column| name(column)).collect();
         Ok(Self {
             of_column: roles,
