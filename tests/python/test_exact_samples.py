@@ -134,7 +134,10 @@ def test_amplitudes_far_apart_are_not_taken_for_another_scale():
         assert_array_equal([model.predict(one[None])[0] for one in powers], model.predict(powers))
     counts = [rng.poisson(mean, (20, 4, 8)).astype(np.uint16) for mean in (300, 5000)]
     for quiet, loud in (counts, [rng.uniform(0, most, (20, 4, 8)) for most in (0.4, 60)]):
-        assert LDA().partial_fit(quiet, [0] * 20).partial_fit(loud, [1] * 20).score(loud, [1] * 20) == 1
+        assert (
+            LDA().partial_fit(quiet, [0] * 20).partial_fit(loud, [1] * 20).score(loud, [1] * 20)
+            == 1
+        )
 
 
 def test_the_command_refuses_trials_of_another_shape_or_scale(tmp_path):

@@ -128,6 +128,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_sensor_of_any_depth_is_drawn_alike() {
+        for bits in 8..=16 {
+            let levels = [0, 0x7878, u16::MAX].map(|level| level >> (16 - bits)).to_vec();
+            let canvas = Canvas::from_image(&Image::new(Shape::grey(3, 1), levels).unwrap());
+            assert_eq!(canvas.pixels, [[0; 3], [120; 3], [255; 3]], "{bits}");
+        }
+    }
+
+    #[test]
     fn a_box_marks_its_edge_alone_and_may_leave_the_canvas() {
         let mut canvas = Canvas::filled(60, 60, BLACK);
         canvas.mark(Area { x: -5, y: 30, width: 25, height: 90 }, "猫", GREEN);

@@ -10,8 +10,8 @@ use super::window::{Place, Window};
 const SAME_OBJECT: f32 = 0.3;
 /// So is a hit that shares this much of the smaller of the two boxes.
 const INSIDE: f32 = 0.65;
-/// Hits whose areas differ by more than this factor are at first taken for different objects.
-const SIMILAR_AREA: f32 = 3.0;
+/// A hit of this many times the area of a stronger one is at first taken for another object.
+const WHOLE_AREA: f32 = 3.0;
 /// The overlap above which a weaker hit also has a say in the object's box and score.
 const AGREEING: f32 = 0.5;
 /// A hit that scores this much less has 1/e of the say.
@@ -23,11 +23,11 @@ const TILE: f32 = 128.0;
 /// that grows with their number.
 pub(super) fn merge(window: &Window, hits: Vec<Hit>) -> Vec<Hit> {
     // A whole meets its parts, such as a face its eyes, only once each has all of its windows.
-    let objects = groups(window, hits, SIMILAR_AREA).into_iter().map(|hits| mean(window, &hits));
+    let objects = groups(window, hits, WHOLE_AREA).into_iter().map(|hits| mean(window, &hits));
     groups(window, objects.collect(), f32::INFINITY).into_iter().map(|hits| hits[0]).collect()
 }
 
-/// Puts each hit with the strongest that covers it, among those within a `factor` of its area.
+/// Puts each hit with the strongest that covers it, unless it is `factor` times as large.
 /// Groups and their hits come best first.
 fn groups(window: &Window, mut hits: Vec<Hit>, factor: f32) -> Vec<Vec<Hit>> {
     hits.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -36,9 +36,9 @@ fn groups(window: &Window, mut hits: Vec<Hit>, factor: f32) -> Vec<Vec<Hit>> {
     for hit in hits {
         let own = window.rectangle(hit.place);
         let covers = |other: Rectangle| {
-            let (small, large) = (own.area().min(other.area()), own.area().max(other.area()));
-            large <= factor * small
-                && (own.overlap(other) > SAME_OBJECT || own.shared_area(other) > INSIDE * small)
+            own.area() <= factor * other.area()
+                && (own.overlap(other) > SAME_OBJECT
+                    || own.shared_area(other) > INSIDE * own.area().min(other.area()))
         };
         let nearby = tiles(own).filter_map(|tile| by_tile.get(&tile)).flatten();
         match nearby.filter(|(_, other)| covers(*other)).map(|(group, _)| *group).min() {
