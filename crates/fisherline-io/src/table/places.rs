@@ -67,8 +67,10 @@ impl Surplus<'_> {
     pub fn divide(&self) -> Option<Division> {
         let forms =
             self.model.places.as_ref().map_or_else(Vec::new, |places| self.as_trained(places));
-        let is_recorded = !forms.is_empty();
-        let mut fitting = forms.into_iter().filter(|form| self.fits(form));
+        // Where an ID may stand in place of the labels, only repeats tell them apart.
+        let (is_recorded, is_alone) = (!forms.is_empty(), forms.len() == 1);
+        let is_plain = |form: &Division| is_alone || form.label.is_none_or(|at| self.repeats(at));
+        let mut fitting = forms.into_iter().filter(|form| self.fits(form) && is_plain(form));
         if let Some(first) = fitting.next() {
             return fitting.all(|other| other.features == first.features).then_some(first);
         }

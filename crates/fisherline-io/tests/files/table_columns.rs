@@ -149,10 +149,11 @@ fn a_model_without_names_takes_columns_in_order() {
     let refused = |text, target| {
         assert_refused(open_table(text, &for_model(false, target)), "the model takes 2 features");
     };
+    let (_, table) = open_table("1,5.5,0\n0,6.5,1\n", &for_model(false, Target::None)).unwrap();
+    assert_eq!(table.values, [1.0, 5.5, 0.0, 6.5]);
     refused("1.5,2,0.5\n", Target::None);
-    // Not one of the classes, and two columns that could be them.
+    // Not one of the classes, and new classes beside a column that could be the old ones.
     refused("1,5.5,2\n2,6.5,2\n", Target::None);
-    refused("1,5.5,0\n0,6.5,1\n", Target::None);
     refused("1,5.5,7\n0,6.5,7\n", Target::Last);
     refused("1.5\n", Target::None);
     refused("1.5,2\n", Target::Last);

@@ -124,8 +124,7 @@ impl RobustLda {
         let mut others = self.exemplars.witnesses();
         let (class, witness) = others.remove(exemplar);
         let search = Search::new(&View::of_witness(grid, self.tone, witness.clone()), &others);
-        let repaired = grid.share(&witness.painted);
-        let likeness = |absent| likeness_by_parts(&search, &witness.painted, repaired, absent);
+        let likeness = |absent| likeness_by_parts(&search, &witness.painted, absent);
         Rehearsal::new(likeness(None), likeness(Some(class)))
     }
 
@@ -162,7 +161,7 @@ impl RobustLda {
                 [part_weight * (score - tie).min(0.0), DISTANCE_WEIGHT * clarity * near]
             })
             .collect();
-        let without = |absent| likeness_by_parts(&search, &covered, borrowed, absent);
+        let without = |absent| likeness_by_parts(&search, &covered, absent);
         let (likeness, as_stranger) = (without(None), class.map(|class| without(Some(class))));
         Ok(Grounds { canvas, terms, coordinates, likeness, as_stranger })
     }
