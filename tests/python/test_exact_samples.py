@@ -1,7 +1,6 @@
 """Trials and images in the exact model."""
 
 import pickle
-
 import subprocess
 import sys
 
@@ -145,7 +144,7 @@ def test_the_command_refuses_trials_of_another_shape_or_scale(tmp_path):
         command = [sys.executable, "-m", "fisherline", *words]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
-    for name, X in dict(unit=IMAGES / 255, turned=IMAGES.mT / 255, bytes=IMAGES).items():
+    for name, X in {"unit": IMAGES / 255, "turned": IMAGES.mT / 255, "bytes": IMAGES}.items():
         np.savez(tmp_path / name, X=np.ascontiguousarray(X), y=y)
     assert run("train", "unit.npz", "--method", "exact", "-o", "m.lda").returncode == 0
     assert run("eval", "m.lda", "unit.npz").returncode == 0
