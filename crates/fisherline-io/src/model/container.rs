@@ -11,6 +11,7 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 use serde::{Deserialize, Serialize};
 
+use super::{Model, ModelFile};
 use crate::error::refuse;
 use crate::{Cause, ColumnPlaces, Result, limits};
 
@@ -28,16 +29,6 @@ const OPENING: &[u8] = br#"{"__metadata__":{"fisherline":"{\"format\":"#;
 const BEFORE_CHECKSUM: &[u8] = br#",\"checksum\":\""#;
 /// What stands for the checksum while it is computed.
 const BLANK_CHECKSUM: &str = "00000000";
-
-/// What a model file holds.
-pub(super) struct Contents {
-    pub kind: String,
-    pub columns: Option<Vec<String>>,
-    pub target: Option<String>,
-    pub places: Option<ColumnPlaces>,
-    pub frame: Option<Frame>,
-    pub state: State,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -62,25 +53,18 @@ fn raw(values: &Values) -> (Dtype, &[u8]) {
     }
 }
 
-pub(super) fn write(contents: Contents, output: &mut dyn Write) -> io::Result<()> {
-    let Contents {
-        kind,
-        columns,
-        target,
-        places,
-        frame,
-        state: State { description: model, tensors },
-    } = contents;
-    let checksum = BLANK_CHECKSUM.to_owned();
+pub(super) fn write(file: &ModelFile, output: &mut dyn Write) -> io::Result<()> {
+    let ModelFile { model, columns, target, places, frame } = file;
+    let State { description: own, tensors } = model.to_state();
     let description = Description {
         format: FORMAT_VERSION,
-        checksum,
-        kind,
-        columns,
-        target,
-        places,
-        frame,
-        model,
+        checksum: BLANK_CHECKSUM.to_owned(),
+        kind: model.kind().to_owned(),
+        columns: columns.clone(),
+        target: target.clone(),
+        places: places.clone(),
+        frame: frame.clone(),
+        model: own,
     };
 
     // The widest types come first, so that every tensor is aligned.
@@ -124,7 +108,7 @@ fn damaged(fault: impl ToString) -> Cause {
 }
 
 /// Reads a file of `length` bytes. No size in it is believed before it is compared with that.
-pub(super) fn read(mut input: impl Read, length: u64) -> Result<Contents, Cause> {
+pub(super) fn read(mut input: impl Read, length: u64) -> Result<ModelFile, Cause> {
     let mut header = read_header(&mut input, length)?;
     let field = checksum_field(&mut header).ok_or_else(|| damaged("it has no checksum"))?;
     let recorded = field.to_vec();
@@ -161,14 +145,8 @@ pub(super) fn read(mut input: impl Read, length: u64) -> Result<Contents, Cause>
     let text = metadata.metadata().as_ref().and_then(|entries| entries.get(KEY));
     let Description { kind, columns, target, places, frame, model, .. } =
         serde_json::from_str(text.map_or("", String::as_str)).map_err(damaged)?;
-    Ok(Contents {
-        kind,
-        columns,
-        target,
-        places,
-        frame,
-        state: State { description: model, tensors },
-    })
+    let model = Model::from_state(&kind, State { description: model, tensors })?;
+    Ok(ModelFile { model, columns, target, places, frame })
 }
 
 /// Reads the header, once its opening has shown a version that this release knows.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::ModelFile;
+use super::{ModelFile, container};
 use crate::error::At;
 use crate::{Result, output};
 
@@ -48,7 +48,7 @@ impl ModelLock {
     pub fn save(&self, model: &ModelFile) -> Result<()> {
         let draft = output::hidden_beside(&self.target, "fisherline-draft");
         let write = |file: &File| {
-            output::fill(file, |output| model.write(output))?;
+            output::fill(file, |output| container::write(model, output))?;
             file.sync_all()
         };
         output::replace(&self.target, &draft, write).at(&self.path)?;

@@ -5,10 +5,9 @@ mod kinds;
 mod lock;
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use container::Contents;
 pub use container::FORMAT_VERSION;
 use fisherline::preprocess::Frame;
 pub use kinds::Model;
@@ -65,32 +64,18 @@ impl ModelFile {
     /// If the labels and column names pass [`MODEL_HEADER_BYTES`](crate::limits::MODEL_HEADER_BYTES).
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        self.write(&mut bytes).expect("the model fits the format");
+        container::write(self, &mut bytes).expect("the model fits the format");
         bytes
     }
 
     /// As [`load`](Self::load), from memory.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Cause> {
-        Self::decode(bytes, bytes.len() as u64)
+        container::read(bytes, bytes.len() as u64)
     }
 
     fn read(path: &Path) -> Result<Self, Cause> {
         let file = File::open(path)?;
         let length = file.metadata()?.len();
-        Self::decode(file, length)
-    }
-
-    fn decode(input: impl Read, length: u64) -> Result<Self, Cause> {
-        let Contents { kind, columns, target, places, frame, state } =
-            container::read(input, length)?;
-        Ok(Self { model: Model::from_state(&kind, state)?, columns, target, places, frame })
-    }
-
-    fn write(&self, output: &mut dyn Write) -> io::Result<()> {
-        let Self { model, columns, target, places, frame } = self;
-        let (kind, state) = (model.kind().to_owned(), model.to_state());
-        let (columns, target) = (columns.clone(), target.clone());
-        let (places, frame) = (places.clone(), frame.clone());
-        container::write(Contents { kind, columns, target, places, frame, state }, output)
+        container::read(file, length)
     }
 }
