@@ -87,6 +87,11 @@ pub(crate) fn quoted(text: &str) -> String {
     format!("`{start}{}`", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
+/// Puts the name of their file before `notices`, as an [`Error`] does.
+pub(crate) fn notices_at(path: &Path, notices: impl IntoIterator<Item = String>) -> Vec<String> {
+    notices.into_iter().map(|notice| format!("{}: {notice}", path.display())).collect()
+}
+
 /// The first few of `items` and how many follow, for a message.
 pub fn listed<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();

@@ -8,7 +8,7 @@ use fisherline::Label;
 use super::SetOptions;
 use super::locate::Locator;
 use super::manifest::PATH_NAMES;
-use crate::error::{At, refuse};
+use crate::error::{At, notices_at, refuse};
 use crate::table::{LABEL_NAMES, Layout, Row, cells};
 use crate::{Cause, DecimalMark, Input, Result, TableOptions};
 
@@ -127,8 +127,7 @@ fn read(
         }
         Ok(())
     })?;
-    let notices = layout.notices.iter().cloned().chain(locator.notice());
-    let notices = notices.map(|notice| format!("{}: {notice}", input.path.display())).collect();
+    let notices = notices_at(&input.path, layout.notices.iter().cloned().chain(locator.notice()));
     Ok(Boxes { photographs, folder: locator.folder().to_owned(), notices })
 }
 

@@ -1,7 +1,6 @@
 //! The images in a folder, and the labels that their paths give them.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 

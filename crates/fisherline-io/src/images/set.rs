@@ -7,7 +7,7 @@ use fisherline::{Image, Label};
 
 use super::{apply_mask, folder, manifest, read_image};
 use crate::array::ImageStack;
-use crate::error::{At, refuse};
+use crate::error::{At, notices_at, refuse};
 use crate::signature::{Signature, has_picture_extension};
 use crate::{Cause, Input, Result, TableOptions};
 
@@ -101,8 +101,7 @@ impl ImageSet {
             labels.map_or(Ok(()), SetOptions::refuse_pattern)?;
             manifest::list(input, labels, &mut notices)?
         };
-        let notices = notices.iter().map(|notice| format!("{}: {notice}", path.display()));
-        Ok(Self { path: path.to_owned(), entries, notices: notices.collect(), stack })
+        Ok(Self { path: path.to_owned(), entries, notices: notices_at(path, notices), stack })
     }
 
     /// The images; there is at least one.

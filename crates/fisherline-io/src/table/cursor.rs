@@ -6,8 +6,9 @@
 
 use std::borrow::Cow;
 
-use super::cells::is_numeric;
 use memchr::{memchr, memchr2, memrchr};
+
+use super::cells::is_numeric;
 
 /// The last that fits wins: commas also turn up inside numbers, where the others cannot.
 const SEPARATORS: [u8; 4] = *b",|;\t";

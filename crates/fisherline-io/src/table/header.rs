@@ -37,7 +37,7 @@ pub(super) fn is_header(row: &Row, head: &Head, options: &TableOptions) -> Resul
     let counts_columns = counts && (has_word_over_number || 2 * fractions_below >= numbers.len());
 
     let is_scale = if numbers.len() >= LONG_SEQUENCE && is_ordered(&numbers) {
-        is_scale(row, head)
+        is_scale(row, &numbers, head)
     } else {
         Some(false)
     };
@@ -62,7 +62,7 @@ fn is_ordered(numbers: &[f64]) -> bool {
 
 /// Whether a row of rising or falling numbers is a scale, such as wavelengths, or a curve like the
 /// samples below it; `None` if that is open.
-fn is_scale(row: &Row, head: &Head) -> Option<bool> {
+fn is_scale(row: &Row, numbers: &[f64], head: &Head) -> Option<bool> {
     let below = || head.rows.iter().filter(|other| other.line > row.line);
     // A label at either end would break the order.
     let has_curves = below().map(numbers_of).any(|numbers| {
@@ -76,7 +76,6 @@ fn is_scale(row: &Row, head: &Head) -> Option<bool> {
         let usual = low - (high - low)..=high + (high - low);
         cells::any_number(cell).is_some_and(|number| !usual.contains(&number))
     };
-    let numbers = numbers_of(row);
     let stands_apart =
         2 * row.cells.iter().enumerate().filter(|&cell| is_far_out(cell)).count() > numbers.len();
     let step = numbers[1] - numbers[0];

@@ -34,7 +34,7 @@ pub(crate) use source::{Head, Row, Source};
 use text::TextTable;
 
 use crate::array::ArrayTable;
-use crate::error::At;
+use crate::error::{At, notices_at};
 use crate::{Cause, Input, Result};
 
 /// Some or all of the samples of a table.
@@ -139,9 +139,7 @@ impl TableReader {
         };
         let (samples, mut outline) = open().at(&input.path)?;
         let path = input.path;
-        for notice in &mut outline.notices {
-            *notice = format!("{}: {notice}", path.display());
-        }
+        outline.notices = notices_at(&path, outline.notices);
         Ok(Self { path, outline, samples, has_yielded: false })
     }
 
