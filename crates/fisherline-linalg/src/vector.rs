@@ -37,6 +37,23 @@ pub fn sum_pairs<A: Copy, B: Copy, T: Real>(
     ((a + e) + (b + f)) + ((c + g) + (d + h)) + tail
 }
 
+/// `Σ term(value)`, in the order of [`sum_pairs`].
+#[inline(always)]
+pub fn sum_of<A: Copy, T: Real>(values: &[A], term: impl Fn(A) -> T) -> T {
+    sum_pairs(
+        values,
+        values,
+        #[inline(always)]
+        |value, _| term(value),
+    )
+}
+
+/// `Σ value`, in the order of [`sum_pairs`].
+#[inline(always)]
+pub fn sum<T: Real>(values: &[T]) -> T {
+    sum_of(values, |value| value)
+}
+
 /// `left · right`
 pub fn dot<T: Real>(left: &[T], right: &[T]) -> T {
     sum_pairs(

@@ -88,7 +88,7 @@ fn focused(table: &Mat<f32>, panel: &Panel, centre: usize) -> Vec<f64> {
     for (weight, own) in weights.iter_mut().zip(&panel.weights) {
         *weight = own / (1.0 + (*weight / reach).powi(2));
     }
-    let share = vector::sum_pairs(&weights, &weights, |weight, _| weight).recip();
+    let share = vector::sum(&weights).recip();
     weights.iter_mut().for_each(|weight| *weight *= share);
     weights
 }

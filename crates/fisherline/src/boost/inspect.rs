@@ -9,8 +9,7 @@ use super::haar;
 use super::mask::Layout;
 use super::model::BoostedLda;
 use super::round::{Axis, Output};
-use crate::preprocess::DIRECTIONS;
-use crate::preprocess::resample;
+use crate::preprocess::{DIRECTIONS, resample};
 use crate::{Image, Result, Shape};
 
 impl BoostedLda {

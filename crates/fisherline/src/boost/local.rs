@@ -266,8 +266,7 @@ impl<'a> Task<'a> {
                 }
             },
         );
-        let weights = self.weights.as_flattened();
-        self.total = vector::sum_pairs(weights, weights, |weight, _| weight);
+        self.total = vector::sum(self.weights.as_flattened());
     }
 }
 

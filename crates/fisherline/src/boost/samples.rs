@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use fisherline_linalg::vector::sum_pairs;
+use fisherline_linalg::vector::{sum, sum_pairs};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
@@ -108,7 +108,7 @@ impl Selection {
 
 /// The total weight, which is never 0, and the mean and variance of weighted values.
 pub(super) fn moments(values: &[f32], weights: &[f64]) -> (f64, f64, f64) {
-    let total = sum_pairs(values, weights, |_, weight| weight).max(f64::MIN_POSITIVE);
+    let total = sum(weights).max(f64::MIN_POSITIVE);
     let mean = sum_pairs(values, weights, |value, weight| weight * f64::from(value)) / total;
     let square = |value: f32, weight: f64| weight * (f64::from(value) - mean).powi(2);
     (total, mean, sum_pairs(values, weights, square) / total)

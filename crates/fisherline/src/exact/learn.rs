@@ -197,7 +197,7 @@ impl ExactLda {
     fn check_changeable(&self) -> Result<()> {
         let fault = "the model's covariance came from a covariance estimator, and cannot be \
                      updated; fit again, or set a shrinkage such as oas";
-        (!self.covariance_is_given).then_some(()).ok_or_else(|| Error::Input(fault.into()))
+        if self.covariance_is_given { Err(Error::Input(fault.into())) } else { Ok(()) }
     }
 
     pub(super) fn check_width(&self, columns: usize) -> Result<()> {

@@ -82,7 +82,7 @@ impl Plane {
     }
 
     pub fn sum(&self) -> f32 {
-        fisherline_linalg::vector::sum_pairs(&self.values, &self.values, |value, _| value)
+        fisherline_linalg::vector::sum(&self.values)
     }
 
     /// The least and the greatest value.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use fisherline_linalg::vector::{smaller, sum_pairs};
+use fisherline_linalg::vector::{smaller, sum_of};
 use serde::{Deserialize, Serialize};
 
 use super::Canvas;
@@ -35,8 +35,8 @@ impl Tone {
             };
             black = known.iter().fold(black, |black, &value| smaller(value, black));
             count += known.len() as f64;
-            sum += sum_pairs(&known, &known, |value, _| f64::from(value));
-            squares += sum_pairs(&known, &known, |value, _| f64::from(value).powi(2));
+            sum += sum_of(&known, f64::from);
+            squares += sum_of(&known, |value| f64::from(value).powi(2));
         }
         let range = 4.0 * (squares / count - (sum / count).powi(2)).max(0.0).sqrt() as f32;
         // A few images, such as the dark first frames of a camera, say little about the rest.
