@@ -4,12 +4,11 @@ The command reads and writes with `ModelFile`, as any Rust program does.
 """
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+from commands import command
 from numpy.testing import assert_array_equal
 from sklearn.covariance import OAS
 from tables import assert_close, blobs
@@ -20,10 +19,6 @@ from fisherline import LinearDiscriminantAnalysis as LDA
 X, y = blobs(90, 4, 3)
 TABLE = pd.DataFrame(X, columns=["a", "b", "c", "d"])
 LABELS = pd.Series(np.array(["elm", "ash", "oak"])[y], name="tree")
-
-
-def command(*arguments):
-    return subprocess.check_output([sys.executable, "-m", "fisherline", *arguments], text=True)
 
 
 def assert_the_command_agrees(path, model):

@@ -1,11 +1,10 @@
 """RobustLDA on pictures: what the Python interface adds to the library."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
+from commands import command
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
@@ -138,9 +137,6 @@ def test_classes_come_and_go():
 
 
 def test_the_command_and_python_share_a_model(model, tmp_path):
-    def command(*arguments):
-        return subprocess.check_output([sys.executable, "-m", "fisherline", *arguments], text=True)
-
     path, picture = tmp_path / "fruit.lda", tmp_path / "picture.png"
     model.save(path)
     Image.fromarray(OCCLUDED[0]).save(picture)
